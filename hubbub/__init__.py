@@ -1,0 +1,1 @@
+"""Hubbub turns posts, comments or news articles into a brief."""

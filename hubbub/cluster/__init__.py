@@ -1,0 +1,1 @@
+"""From vectors to sub-events, events and themes."""

@@ -1,0 +1,104 @@
+"""Every setting of a run, validated before Spark starts.
+
+The command line, `hubbub.run` and `--config` files all take their options from `Config`.
+"""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from hubbub.errors import InputError
+
+Part = Literal["events"]
+Clusterer = Literal["graph", "affinity", "kmeans", "ward", "complete", "hdbscan"]
+Device = Literal["auto", "cpu", "cuda"]
+Precision = Literal["auto", "int8", "bf16", "fp16", "fp32"]
+
+
+def _column(holds: str) -> Any:
+    return Field(None, description=f"the column that holds {holds}", title="COL")
+
+
+class Config(BaseModel):
+    """The settings of one run. A field's title is its placeholder in `--help`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    text: str | None = _column("the text (default: found by name)")
+    id: str | None = _column("the post's id (default: found by name)")
+    time: str | None = _column("the time (default: found by name)")
+    author: str | None = _column("the author (default: found by name)")
+    by: str | None = _column("the sides to compare")
+    group: str | None = _column("separate corpora, such as topics or products")
+    source: str | None = _column("the outlet of an article")
+    encoding: str | None = Field(
+        None, title="NAME", description="the encoding of text files (default: detected)"
+    )
+    date_order: Literal["day-first", "month-first"] | None = Field(
+        None, description="how to read 01/02/2024 when the column cannot tell"
+    )
+    timezone: str = Field(
+        "UTC", title="ZONE", description="for times that name no zone, and for display"
+    )
+    language: str | None = Field(
+        None, title="CODE", description="analyse only the posts in this language, such as en"
+    )
+
+    only: Annotated[tuple[Part, ...], Field(min_length=1)] | None = Field(
+        None, title="A,B", description="these parts (default: all that the input supports)"
+    )
+    words: int = Field(60, ge=10, le=2000, title="N", description="the length of a summary")
+    clusterer: Clusterer = Field("graph", description="how sub-events are found")
+
+    encoder: str | None = Field(
+        None,
+        title="MODEL",
+        description="a sentence-transformers name or folder (default: chosen by language)",
+    )
+    device: Device = Field("auto", description="where the models run")
+    precision: Precision = Field("auto", description="the encoder's arithmetic")
+    master: str | None = Field(None, title="URL", description="the Spark master (default: local)")
+    quiet: bool = Field(False, description="show no progress and no digest")
+
+    @field_validator("only", mode="before")
+    @classmethod
+    def _split_parts(cls, value: object) -> object:
+        return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError("name an IANA zone such as Europe/Berlin") from None
+        return name
+
+    def wants(self, part: Part) -> bool:
+        return self.only is None or part in self.only
+
+
+def load_config(file: str | Path | None = None, **options: Any) -> Config:
+    """Combine a TOML file with `options`, which win. An option of None is one left out."""
+    settings: dict[str, Any] = {}
+    if file is not None:
+        try:
+            settings = tomllib.loads(Path(file).read_text(encoding="utf-8-sig"))
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot read {file} as a TOML configuration: {error}.") from None
+    settings = {key.replace("-", "_"): value for key, value in settings.items()}
+    settings |= {key: value for key, value in options.items() if value is not None}
+    try:
+        return Config(**settings)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        if problem["type"] == "extra_forbidden":
+            known = ", ".join(Config.model_fields)
+            raise InputError(f"There is no option {name}. The options are: {known}.") from None
+        remedy = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        flag = name.replace("_", "-")
+        raise InputError(f"--{flag} cannot be {problem['input']!r}: {remedy}.") from None

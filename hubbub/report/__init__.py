@@ -1,0 +1,1 @@
+"""From the tables to brief.json, brief.html and the terminal."""

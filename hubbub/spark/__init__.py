@@ -1,0 +1,1 @@
+"""The session, readers, table store and UDFs."""

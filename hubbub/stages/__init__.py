@@ -1,0 +1,1 @@
+"""The steps of a run: DataFrames in, DataFrames out, no I/O."""

@@ -1,0 +1,1 @@
+"""Cleaning, copies, sentences and terms. Plain Python."""
