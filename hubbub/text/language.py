@@ -1,0 +1,25 @@
+"""The language of short texts, by CLD2."""
+
+from collections.abc import Sequence
+
+import pycld2
+import regex
+
+UNKNOWN = "und"
+
+# CLD2 refuses a text that holds any of these.
+_REFUSED = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
+# CLD2's codes that ISO 639-1 has withdrawn or never had.
+_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "sr-ME": "sr", "un": UNKNOWN}
+
+
+def detect_languages(texts: Sequence[str]) -> list[str]:
+    """An ISO 639-1 code for each cleaned text, or "und" where it is too short to tell."""
+    return [_detect(text) for text in texts]
+
+
+def _detect(text: str) -> str:
+    plain = text if text.isprintable() else _REFUSED.sub(" ", text)
+    _, _, languages = pycld2.detect(plain, isPlainText=True)
+    code: str = languages[0][1]
+    return _CODES.get(code, code if len(code) == 2 else UNKNOWN)
