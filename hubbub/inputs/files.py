@@ -34,9 +34,9 @@ _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     rb"\x28\xb5\x2f\xfd": lambda file: zstd.open(file, options=_LONG_WINDOW),
 }
 _READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError)
-# What Windows, macOS and spreadsheets write. Not ASCII: the rest of the file may go beyond it.
-_ENCODINGS = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 mac-roman cp1250 cp1251 cp1252
-    cp1253 cp1254 cp1255 cp1256 cp1257 cp874 cp932 cp949 gb18030 big5hkscs euc-jp"""
+# What Windows, macOS and spreadsheets write.
+_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 mac-roman cp1250 cp1251
+    cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 cp932 cp949 gb18030 big5hkscs euc-jp"""
 _PACKED = re.compile(r"\.(gz|gzip|bz2|xz|zst|zstd)$")
 _NOT_DATA = re.compile(r"[._]|~\$|(readme|licen[cs]e)(\.|$)", re.IGNORECASE)
 
@@ -119,7 +119,8 @@ def detect_encoding(head: bytes) -> str | None:
     found = chardet.detect(
         head, max_bytes=HEAD_BYTES, include_encodings=_ENCODINGS.split(), compat_names=False
     )
-    return found["encoding"]
+    # The rest of the file may go beyond ASCII.
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
 @contextmanager

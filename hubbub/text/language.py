@@ -11,15 +11,26 @@ UNKNOWN = "und"
 _REFUSED = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
 # CLD2's codes that ISO 639-1 has withdrawn or never had.
 _CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "sr-ME": "sr", "un": UNKNOWN}
+# From a few words, CLD2's guess at one of these is mostly right; at Tongan or Gaelic, mostly not.
+_WIDESPREAD = frozenset(
+    ("ar", "de", "en", "es", "fa", "fr", "he", "hi", "it", "ja", "ko", "pt", "ru", "tr", "uk", "zh")
+)
 
 
 def detect_languages(texts: Sequence[str]) -> list[str]:
-    """An ISO 639-1 code for each cleaned text, or "und" where it is too short to tell."""
+    """An ISO 639-1 code for each cleaned text, or "und" where it cannot be told."""
     return [_detect(text) for text in texts]
 
 
 def _detect(text: str) -> str:
     plain = text if text.isprintable() else _REFUSED.sub(" ", text)
-    _, _, languages = pycld2.detect(plain, isPlainText=True)
+    if (sure := _ask(plain, guess=False)) != UNKNOWN:
+        return sure
+    guessed = _ask(plain, guess=True)
+    return guessed if guessed in _WIDESPREAD else UNKNOWN
+
+
+def _ask(text: str, *, guess: bool) -> str:
+    _, _, languages = pycld2.detect(text, isPlainText=True, bestEffort=guess)
     code: str = languages[0][1]
     return _CODES.get(code, code if len(code) == 2 else UNKNOWN)
