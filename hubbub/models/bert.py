@@ -1,0 +1,100 @@
+"""The token states of a BERT or RoBERTa model, which the encoder and the heads read."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from hubbub.models.devices import equal_length_batches, prepare_torch
+from hubbub.models.hub import read_settings
+
+_Forward = Callable[[np.ndarray], list[np.ndarray]]
+
+
+class Bert:
+    """A model in int8 through ONNX Runtime, or in a float precision through torch.
+
+    `layers` are counted from 1 (default: the last). `deltas` are added to the weights of those
+    names, which is how an adapter is applied.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        precision: str,
+        device: str,
+        threads: int,
+        layers: Sequence[int] | None = None,
+        deltas: Mapping[str, np.ndarray] | None = None,
+    ) -> None:
+        from safetensors.numpy import load_file
+        from tokenizers import Tokenizer
+
+        settings = read_settings(folder / "config.json")
+        self.width: int = settings["hidden_size"]
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.max_tokens: int = read_settings(folder / "sentence_bert_config.json").get(
+            "max_seq_length"
+        ) or min(
+            read_settings(folder / "tokenizer_config.json").get("model_max_length", 512),
+            settings["max_position_embeddings"],
+        )
+
+        weights = {
+            name.removeprefix(f"{settings['model_type']}."): weight.astype(np.float32, copy=False)
+            for name, weight in load_file(folder / "model.safetensors").items()
+        }
+        for name, delta in (deltas or {}).items():
+            weights[name] = weights[name] + delta
+        layers = layers or [settings["num_hidden_layers"]]
+        self._device, self._fills_batches = device, precision != "int8"
+        self._forward: _Forward
+        if precision == "int8":
+            from hubbub.models.bert_graph import BertGraph
+
+            self._forward = BertGraph(weights, settings, layers=layers, threads=threads)
+        else:
+            self._forward = _in_torch(folder, weights, layers, precision, device, threads)
+
+    def windows(self, token_ids: Sequence[int]) -> Iterator[list[int]]:
+        """Cut a text's tokens into pieces that fit the model, each framed as the whole was."""
+        opening, *inner, closing = token_ids
+        span = self.max_tokens - 2
+        for start in range(0, max(1, len(inner)), span):
+            yield [opening, *inner[start : start + span], closing]
+
+    def states(
+        self, sequences: Sequence[Sequence[int]]
+    ) -> Iterator[tuple[list[int], list[np.ndarray]]]:
+        """Yield batches: positions in `sequences`, and `[texts, tokens, width]` for each layer."""
+        for positions, filled in equal_length_batches(list(map(len, sequences)), self._device):
+            rows = filled if self._fills_batches else positions
+            layers = self._forward(np.array([sequences[row] for row in rows]))
+            yield positions, [layer[: len(positions)] for layer in layers]
+
+
+def _in_torch(
+    folder: Path,
+    weights: Mapping[str, np.ndarray],
+    layers: Sequence[int],
+    precision: str,
+    device: str,
+    threads: int,
+) -> _Forward:
+    import torch
+    from transformers import AutoConfig, AutoModel
+
+    dtype = prepare_torch(precision, threads)
+    model = AutoModel.from_config(AutoConfig.from_pretrained(folder), add_pooling_layer=False)
+    model.load_state_dict({name: torch.from_numpy(weights[name]) for name in model.state_dict()})
+    model.to(device, dtype).eval()
+
+    @torch.inference_mode()
+    def forward(token_ids: np.ndarray) -> list[np.ndarray]:
+        found = model(torch.from_numpy(token_ids).to(device), output_hidden_states=True)
+        return [found.hidden_states[layer].float().cpu().numpy() for layer in layers]
+
+    return forward

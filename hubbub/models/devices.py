@@ -1,0 +1,61 @@
+"""Which device runs the models, and in what batches."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from ctypes.util import find_library
+from functools import cache
+from typing import Any, Literal
+
+from hubbub.config import Device
+from hubbub.errors import InputError
+
+# Tokens in a batch. On a CPU, 256 x 1,536 floats of activations stay near the L2 cache.
+_BATCH_TOKENS = {"cpu": 256, "cuda": 16_384}
+
+
+@cache
+def has_cuda() -> bool:
+    # Importing torch takes seconds, which a machine without the driver need not spend.
+    if not (find_library("cuda") or find_library("nvcuda")):
+        return False
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def choose_device(wanted: Device) -> Literal["cpu", "cuda"]:
+    if wanted == "cpu":
+        return "cpu"
+    if has_cuda():
+        return "cuda"
+    if wanted == "cuda":
+        raise InputError("--device cuda was asked for, but torch finds no GPU. Use --device cpu.")
+    return "cpu"
+
+
+def prepare_torch(precision: str, threads: int) -> Any:
+    """Make torch keep to `threads` and load models quietly. Returns the dtype of `precision`."""
+    import torch
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    torch.set_num_threads(threads)
+    return {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}[precision]
+
+
+def equal_length_batches(
+    lengths: Sequence[int], device: str
+) -> Iterator[tuple[list[int], list[int]]]:
+    """Group positions so that no batch needs padding.
+
+    Yields each batch, and the same filled up with repeats to the size of a full one. torch picks
+    its kernels, and so its rounding, by shape: filled batches give the same result in any company.
+    """
+    by_length = defaultdict(list)
+    for position, length in enumerate(lengths):
+        by_length[length].append(position)
+    for length, positions in by_length.items():
+        rows = max(1, _BATCH_TOKENS[device] // max(1, length))
+        for start in range(0, len(positions), rows):
+            batch = positions[start : start + rows]
+            yield batch, batch + batch[:1] * (rows - len(batch))
