@@ -1,0 +1,1 @@
+"""`hubbub evaluate NAME`: one module a measurement, each with a `main`."""

@@ -1,0 +1,1 @@
+"""`hubbub train NAME`: one module a model, each with a `main`."""
