@@ -7,6 +7,11 @@ import numpy as np
 from hubbub.text.words import split_words
 
 
+def count_words(text: str) -> int:
+    """What a text costs against `--words`."""
+    return max(len(split_words(text)), len(text.split()))
+
+
 def select_quotes(
     texts: Sequence[str],
     vectors: np.ndarray,
@@ -22,7 +27,7 @@ def select_quotes(
     taken. A cosine of `repeat` or more rules it out. The total stays within `words`, except
     that a quote is never cut: if none fits, the shortest stands alone. Ties go to the earlier.
     """
-    lengths = np.array([max(len(split_words(text)), len(text.split())) for text in texts])
+    lengths = np.array([count_words(text) for text in texts])
     nearest = np.zeros(len(texts))
     chosen: list[int] = []
     while (is_open := (lengths <= words) & (nearest < repeat)).any():
