@@ -9,9 +9,8 @@ from statistics import fmean
 import pyarrow as pa
 
 from hubbub.config import Config
-from hubbub.errors import InputError
 from hubbub.inputs.cells import Cells
-from hubbub.inputs.fields import COMMON, EXPORTS, WEAK_TEXT, Export, name_key
+from hubbub.inputs.fields import COMMON, EXPORTS, TEXT_KEYS, WEAK_TEXT, Export, name_key
 from hubbub.inputs.source import NoPostsError
 from hubbub.inputs.times import CLOCK_ONLY, DateOrder, looks_like_times
 from hubbub.inputs.values import parse_counts
@@ -42,6 +41,7 @@ class Columns:
     names: tuple[str, ...]  # all that the sample has
     export: Export | None = None
     date_order: DateOrder | None = None
+    is_guessed: bool = False  # the text column was chosen by its values, not by its name
 
 
 def find_name(wanted: str, names: Collection[str]) -> str | None:
@@ -52,11 +52,17 @@ def find_name(wanted: str, names: Collection[str]) -> str | None:
     return next((name for name in names if key and name_key(name) == key), None)
 
 
+def no_text_column(where: str, names: Collection[str]) -> NoPostsError:
+    return NoPostsError(
+        f"{where} has no text column. Its columns are: {listed(names)}. Name one with --text."
+    )
+
+
 def check_options(where: str, names: Collection[str], config: Config) -> None:
     for option in OPTIONS:
         wanted = getattr(config, option)
         if wanted is not None and find_name(wanted, names) is None:
-            raise InputError(
+            raise NoPostsError(
                 f"{where} has no column {wanted}. Its columns are: {listed(names)}. "
                 f"Name one of them with --{option}."
             )
@@ -75,18 +81,25 @@ def choose_columns(where: str, cells: Cells, config: Config, *, named: bool = Tr
         role: tuple(find_name(key, cells.names) or key for key in keys)
         for role, keys in (export.roles if export else {}).items()
     }
-    if "text" in given and given["text"] not in roles.get("text", ()):
-        roles = {role: roles[role] for role in roles.keys() - {"original", "title"}}
+    if "text" in given:
+        roles.pop("title", None)
+        if given["text"] not in roles.get("text", ()):
+            roles.pop("original", None)
     roles |= {role: (name,) for role, name in given.items()}
     if "text" not in roles:
-        roles["text"] = (sample.find_text(where),)
+        try:
+            roles["text"] = (sample.find_text(where),)
+        except NoPostsError:
+            check_options(where, cells.names, config)  # A mistyped --text is the better message.
+            raise
     for role in COMMON:
         if role not in given and not set(roles.get(role, ())) & set(cells.names):
             found = sample.find(role, roles) if roles.get(role) != () else ()
             roles[role] = found + roles.get(role, ())
     if not named:
         roles |= {role: found for role, found in sample.guess().items() if role not in given}
-    return Columns(roles, tuple(cells.names), export)
+    is_named = export or "text" in given or name_key(roles["text"][0].split(".")[-1]) in TEXT_KEYS
+    return Columns(roles, tuple(cells.names), export, is_guessed=not is_named)
 
 
 class _Sample:
@@ -123,10 +136,7 @@ class _Sample:
                 f"{where} has no clear text column. The candidates are: {listed(prose)}. "
                 "Name one with --text."
             )
-        raise NoPostsError(
-            f"{where} has no text column. Its columns are: {listed(self._names)}. "
-            "Name one with --text."
-        )
+        raise no_text_column(where, self._names)
 
     def find(self, role: str, roles: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
         """The column for `role`, then the names that records beyond the sample might use."""

@@ -160,6 +160,6 @@ def _read_literally(line: str, dialect: Dialect, width: int) -> list[str] | None
     """The cells of a line whose quotes belong to the text: `7,"Never" is a long time`."""
     cells = line.rstrip("\n").split(dialect.separator)
     is_paired = all(cell.count('"') % 2 == 0 for cell in cells)
-    if len(cells) != width or not (is_paired or dialect.separator == "\t"):
+    if not is_paired and (dialect.separator != "\t" or len(cells) != width):
         return None
     return [re.sub(r'^\s*"(.*)"\s*$', r"\1", cell) for cell in cells]

@@ -41,7 +41,7 @@ def describe(paths: Sequence[str], config: Config) -> str:
 def _section(alike: list[Plan], config: Config) -> Iterator[str]:
     plan = alike[0]
     others = f" and {len(alike) - 1:,} more like it" if len(alike) > 1 else ""
-    yield harmless(plan.source.name) + others
+    yield plan.source.name + others
     yield _line("format", _format(plan.source))
     if plan.source.format == "table":
         return
@@ -54,7 +54,7 @@ def _section(alike: list[Plan], config: Config) -> Iterator[str]:
     counts.update(f"rejected as {record['reason']}" for record in records if record["reason"])
     counts.update("with an unreadable time" for post in posts if post["bad_time"])
     tally = ", ".join(f"{count:,} {what}" for what, count in counts.items())
-    yield _line("sample", f"the first {len(records):,} records: {tally}")
+    yield _line("sample", f"{len(records):,} read: {tally}")
     for post in posts[:_EXAMPLES]:
         yield _line("example", _example(post, config.timezone))
 

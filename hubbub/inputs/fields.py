@@ -112,6 +112,11 @@ EXPORTS = (
         ),
     ),
     Export(
+        "X, by R's rtweet",
+        "text is_retweet retweet_text",
+        _keys(text="text", original="retweet_text", original_author="retweet_screen_name"),
+    ),
+    Export(
         "Bluesky",
         "uri record.text",
         _keys(
@@ -191,6 +196,12 @@ EXPORTS = (
             followers="twitter_followers",
         ),
     ),
+)
+
+# The profiles and other posts that an API nests in each post, at 50 times its size.
+BULK = re.compile(
+    r"(user|author|account|in_reply_to_user|\w+ed_status|extended_\w+|entities|referenced_tweets"
+    r"|reblog|reply|reason|embed|card|__twarc)\.|context_annotations$"
 )
 
 TEXT_KEYS = frozenset(COMMON["text"]).union(*(export.roles["text"] for export in EXPORTS))

@@ -16,6 +16,7 @@ from hubbub.inputs.cells import Cells, Record, from_records
 from hubbub.inputs.header import find_header
 from hubbub.inputs.limits import MAX_RECORD_CHARS, SAMPLE_RECORDS
 from hubbub.inputs.source import EmptyError, NoPostsError, Source
+from hubbub.inputs.wording import harmless
 
 _TABLES = (".csv", ".tsv", ".tab", ".psv")
 _ARTICLES = (".txt", ".md", ".text")
@@ -26,11 +27,13 @@ _MAX_ARTICLE_LINES = 300
 
 def recognise(path: Path, folder: Path | None, config: Config) -> list[Source]:
     """How to read `path`, found in `folder` or named by the user: one source, or one a sheet."""
-    source = Source(str(path), str(path.absolute()))
+    source = Source(harmless(str(path)), str(path.absolute()))
     if files.is_delta(path):
         return [replace(source, format="delta", version=columnar.delta_version(source))]
     if not path.is_file():
-        raise NoPostsError(f"{path} is not a regular file. Save the posts to a file, and name it.")
+        raise NoPostsError(
+            f"{source.name} is not a regular file. Save the posts to a file, and name it."
+        )
     head = files.read_head(source)
     inside = path.relative_to(folder) if folder else Path(path.name)
     if head.startswith(b"PAR1"):
@@ -42,7 +45,9 @@ def recognise(path: Path, folder: Path | None, config: Config) -> list[Source]:
     source = _recognise_text(source, head, config)
     if source.format == "lines" and folder:
         if files.extension(path) not in _ARTICLES:
-            raise NoPostsError(f"{path} is in no known format. Name it to read one post a line.")
+            raise NoPostsError(
+                f"{source.name} is in no known format. Name the file to read it as text."
+            )
         if sum(1 for _ in islice(_lines(source), _MAX_ARTICLE_LINES + 1)) <= _MAX_ARTICLE_LINES:
             place = (("id", inside.as_posix()), ("folder", path.absolute().parent.name))
             source = replace(source, format="article", constants=place)
@@ -73,7 +78,7 @@ def _recognise_sheets(source: Source, config: Config) -> list[Source]:
     names = sheets.sheet_names(source)
     found = []
     for name in names:
-        label = f"{source.name}[{name}]" if len(names) > 1 else source.name
+        label = f"{source.name}[{harmless(name)}]" if len(names) > 1 else source.name
         sheet = replace(source, name=label, sheet=name)
         if rows := list(islice(sheets.read_sheet(sheet), SAMPLE_RECORDS)):
             found.append(replace(sheet, header=find_header(rows, config.text)))
@@ -101,11 +106,14 @@ def _recognise_text(source: Source, head: bytes, config: Config) -> Source:
             f"{source.name} is in no format that Hubbub reads. Save it as CSV, xlsx, JSON, Parquet "
             "or plain text; if it is one of those, name its encoding with --encoding."
         )
+    if not config.encoding:
+        _refuse_mixed(source, head, encoding)
     source = replace(source, encoding=codecs.lookup(encoding).name)
     lines = list(islice(io.StringIO(text.lstrip("\ufeff"), None), 2 * SAMPLE_RECORDS))
     if not "".join(lines).strip():
         raise no_rows(source.name)
     extension = files.extension(source.path)
+    json_files.refuse_archive_parts(source, text)
     if kind := json_files.json_format(lines, extension):
         return replace(source, format=kind)
     dialect = delimited.find_dialect(lines, config.text, is_csv=extension in _TABLES)
@@ -115,6 +123,20 @@ def _recognise_text(source: Source, head: bytes, config: Config) -> Source:
     if not rows:
         raise no_rows(source.name)
     return replace(source, format="csv", dialect=dialect, header=find_header(rows, config.text))
+
+
+def _refuse_mixed(source: Source, head: bytes, encoding: str) -> None:
+    """One stray byte makes UTF-8 pass for a code page, which would garble every accent."""
+    if encoding.startswith("utf"):
+        return
+    text = head.decode(errors="replace")
+    stray = text.count("\ufffd")
+    if len(text) - len(text.encode("ascii", "ignore")) - stray > 4 * stray > 0:
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        raise InputError(
+            f"{source.name} is UTF-8 except for a few bytes, first on line {line}. Pass "
+            "--encoding utf-8 to read it and reject the records that hold them."
+        )
 
 
 def _lines(source: Source) -> Iterator[Record]:

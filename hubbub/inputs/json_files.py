@@ -10,7 +10,7 @@ from hubbub.inputs.cells import Record, Reject
 from hubbub.inputs.files import open_text, read_lines
 from hubbub.inputs.limits import MAX_DEPTH, MAX_DOCUMENT_CHARS, MAX_LINE_CHARS
 from hubbub.inputs.nested import has_text, records_in
-from hubbub.inputs.source import Format, Source
+from hubbub.inputs.source import Format, NoPostsError, Source
 
 _ASSIGNMENT = re.compile(r"\s*(?:(?:window\.YTD|Grailbird)[\w.]+\s*=\s*)?")
 _OPENING = re.compile(r'\{\s*["}]|\[\s*[\[{"]')
@@ -30,6 +30,12 @@ def json_format(lines: Sequence[str], extension: str) -> Format | None:
     if re.match(r"[\[{][ \t]*\n|\[\s*\{", head) or (len(filled) == 1 and extension == ".json"):
         return "json"
     return "jsonl" if whole or extension in (".jsonl", ".ndjson") else "json"
+
+
+def refuse_archive_parts(source: Source, head: str) -> None:
+    """An X archive also has files of likes and private messages, whose texts are not posts."""
+    if re.match(r"window\.YTD\.(?!tweets?\.)", head):
+        raise NoPostsError(f"{source.name} holds none of an X archive's posts. Name tweets.js.")
 
 
 def read_json_lines(source: Source) -> Iterator[Record]:

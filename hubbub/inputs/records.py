@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from hubbub.inputs import values
 from hubbub.inputs.cells import Cells, Reject, printable
 from hubbub.inputs.columns import Columns, find_name
+from hubbub.inputs.fields import BULK
 from hubbub.inputs.limits import MAX_RAW_CHARS, MAX_RECORD_CHARS
 from hubbub.inputs.times import TIMESTAMP, parse_times, refuse_ambiguous
 
@@ -42,7 +43,6 @@ def to_records(
     file: str, batches: Iterable[Cells], columns: Columns, zone: str
 ) -> Iterator[pa.RecordBatch]:
     """One row of `SCHEMA` for every record, good or not."""
-    file = printable(file)
     for cells in batches:
         if cells.size:
             yield _posts(file, cells, columns, zone)
@@ -132,8 +132,7 @@ def _extra(cells: Cells, columns: Columns, bad_time: pa.Array) -> pa.MapArray:
     drop = plays("text", "title", "id", "author")
     drop |= plays("time", "clock") & ~np.asarray(bad_time)[cells.rows]
     if columns.export:
-        # An API nests whole profiles and other posts in each post, at 50 times its size.
-        drop |= np.array(["." in name for name in cells.names], np.bool_)[cells.keys]
+        drop |= np.array([bool(BULK.match(name)) for name in cells.names], np.bool_)[cells.keys]
     return cells.where(~drop).as_maps()
 
 

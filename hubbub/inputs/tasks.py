@@ -34,7 +34,7 @@ def _spans(source: Source, task_bytes: int) -> Iterator[tuple[tuple[int, int] | 
         with open_parquet(source) as file:
             for group in range(file.num_row_groups):
                 yield (group, group + 1), file.metadata.row_group(group).total_byte_size
-    elif source.format == "jsonl" and source.encoding == "utf-8" and size > task_bytes:
+    elif source.format == "jsonl" and source.encoding in ("utf-8", "utf-8-sig"):
         for start, end in pairwise([0, *_line_starts(source, size, task_bytes), size]):
             # One span is the whole file, which may be compressed.
             yield (start, end) if end - start < size else None, end - start

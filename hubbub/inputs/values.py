@@ -39,6 +39,7 @@ def parse_counts(values: pa.Array) -> pa.Array:
     """Read 1234, 1234.0, 1,234, 1.234 and 1.2K. A count is whole, so 1.234 is not ambiguous."""
     if pc.all(pc.match_substring_regex(values, r"^\d{1,15}$"), min_count=0).as_py():
         return values.cast(pa.int64())
+    values = pc.utf8_normalize(values, "NFKC")
     grouped = pc.match_substring_regex(values, r"^-?[1-9]\d{0,2}([,.'’\pZ]\d{3})+([.,]0{1,2})?$")
     digits = pc.replace_substring_regex(values, r"[.,]0{1,2}$|[^-\d]", "")
     parts = pc.extract_regex(
