@@ -127,7 +127,7 @@ class _Sample:
             prose,
             [name for name in self._names if name_key(name) in WEAK_TEXT and not prose],
             [name for name in self._names if len(self._names) == 1 and self._words(name)],
-            [name for name in named if not self._values(name) and not prose][:1],
+            [name for name in named if not self._mostly(name, r"[\d.,]+$|\[") and not prose][:1],
         ):
             if len(candidates) == 1:
                 return candidates[0]

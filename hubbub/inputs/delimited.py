@@ -133,7 +133,9 @@ def _score(rows: list[list[str]], separator: str, text: str | None, is_csv: bool
     if named is not None and len(rows[named]) > 1 and (is_csv or regular > 0.5):
         return 2 + regular
     if separator in _UNMISTAKABLE:
-        is_split = sum(sum(map(bool, row)) > 1 for row in rows) > 0.7 * len(rows)
+        is_split = sum(sum(map(bool, row)) > 1 for row in rows) > (0.5 if is_csv else 0.7) * len(
+            rows
+        )
         return 1 if is_split else 0
     # In prose a space follows the comma.
     return regular if is_csv and regular > 0.6 else 0

@@ -31,17 +31,16 @@ def find_header(rows: Rows, text: str | None) -> Header:
 
 def find_named_row(rows: Rows, text: str | None) -> int | None:
     """The row that names a text column, or several other columns that are known."""
-    least = min(2, usual(map(_filled, rows)))
-    for at, row in enumerate(rows[:MAX_TITLE_ROWS]):
-        is_named = _filled(row) >= least and (_names_text(row, text) or _known(row) >= 2)
-        # A report's "Comments:, 250" has a known name too.
-        is_caption = _filled(row) == 2 and any(
-            cell.rstrip().endswith(":") or _NUMBER_OR_TIME.match(cell) for cell in row
-        )
-        if is_named and not is_caption and (_known(row) > 1 or not _recurs(at, rows)):
+    filled = usual(map(_filled, rows))
+    is_in_body = False
+    for at, row in enumerate(rows[: MAX_TITLE_ROWS if filled > 1 else 3]):
+        if _filled(row) < min(2, filled) or _is_caption(row):
+            continue
+        # One known name is weak evidence: "comment" may be a value in a column of types.
+        is_alone_a_name = not is_in_body and _names_text(row, text) and not _recurs(at, rows)
+        if _known(row) >= 2 or is_alone_a_name:
             return at
-        if least == 1 and at >= 3:
-            break
+        is_in_body |= _filled(row) >= filled > 1
     return None
 
 
@@ -85,6 +84,12 @@ def _header(cells: list[str], width: int, skip: int, rows: Rows) -> Header:
 
 def _shape(value: str) -> str:
     return re.sub(r"[^\W\d]+", "a", re.sub(r"-?\d+(\.\d+)?", "9", value.strip()))
+
+
+def _is_caption(row: list[str]) -> bool:
+    """A report's "Comments:, 250" has a known name, but is no header."""
+    marked = (cell.rstrip().endswith(":") or _NUMBER_OR_TIME.match(cell) for cell in row)
+    return _filled(row) == 2 and any(marked)
 
 
 def _filled(row: list[str]) -> int:

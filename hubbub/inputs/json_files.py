@@ -27,7 +27,8 @@ def json_format(lines: Sequence[str], extension: str) -> Format | None:
         return None
     filled = [line.rstrip() for line in lines if line.strip()]
     whole = sum(line.lstrip().startswith("{") and line.endswith("}") for line in filled)
-    if re.match(r"[\[{][ \t]*\n|\[\s*\{", head) or (len(filled) == 1 and extension == ".json"):
+    is_one_line = len(filled) == 1 and (whole or extension == ".json")
+    if is_one_line or re.match(r"[\[{][ \t]*\n|\[\s*\{", head):
         return "json"
     return "jsonl" if whole or extension in (".jsonl", ".ndjson") else "json"
 

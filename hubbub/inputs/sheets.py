@@ -23,7 +23,7 @@ def sheet_names(source: Source) -> list[str]:
 def read_sheet(source: Source) -> Iterator[list[str]]:
     """The rows that are not blank."""
     with _open(source) as workbook:
-        rows = workbook.get_sheet_by_name(source.sheet or "").to_python()
+        rows = workbook.get_sheet_by_name(source.sheet or "", load_merged_cells=False).to_python()
     for values in rows:
         row = [as_text(value).replace("\r\n", "\n") for value in values]
         if "".join(row).strip():
