@@ -18,7 +18,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hubbub.config import Config
+from hubbub.config import load_config
 from hubbub.errors import InputError
 from hubbub.inputs.plan import Plan, plan_inputs
 
@@ -58,7 +58,7 @@ def count_independently(path: Path, plan: Plan) -> int:
 def check(path: Path) -> tuple[str, int, str]:
     """The verdict on one file, the records read, and the details."""
     try:
-        (plan,) = plan_inputs([str(path)], Config())
+        (plan,) = plan_inputs([str(path)], load_config())
     except InputError as error:
         return "refused", 0, str(error).removeprefix(str(path))[:100]
     reasons = Counter(

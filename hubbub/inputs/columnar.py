@@ -98,5 +98,4 @@ def _as_strings(column: pa.Array) -> pa.Array:
     try:
         return column.cast(pa.string())
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        texts = (as_text(value).encode(errors="replace") for value in column.to_pylist())
-        return pa.array(texts, pa.string())
+        return pa.array(map(as_text, column.to_pylist()), pa.string())

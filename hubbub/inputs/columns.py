@@ -88,7 +88,7 @@ def choose_columns(where: str, cells: Cells, config: Config, *, named: bool = Tr
     roles |= {role: (name,) for role, name in given.items()}
     if "text" not in roles:
         try:
-            roles["text"] = (sample.find_text(where),)
+            roles["text"] = sample.with_stand_ins(sample.find_text(where))
         except NoPostsError:
             check_options(where, cells.names, config)  # A mistyped --text is the better message.
             raise
@@ -114,7 +114,7 @@ class _Sample:
     def find_text(self, where: str) -> str:
         named = [name for key in COMMON["text"] if (name := find_name(key, self._names))]
         nested = [name for name in self._names if name_key(name.split(".")[-1]) in COMMON["text"]]
-        worded = [name for name in named if self._words(name)]
+        worded = [name for name in named if self._words(name) and not self._is_structure(name)]
         # A column called "post" or "answer" may hold a label, and "comments" a count.
         if worded and (name_key(worded[0]) == "text" or self._words(worded[0]) >= 2):
             return worded[0]
@@ -137,6 +137,16 @@ class _Sample:
                 "Name one with --text."
             )
         raise no_text_column(where, self._names)
+
+    def with_stand_ins(self, text: str) -> tuple[str, ...]:
+        """`text`, then the text columns that are filled only where it is not: merged exports."""
+        has_text = self._cells.column(text).is_valid()
+        named = (find_name(key, self._names) for key in COMMON["text"])
+        others = (name for name in named if name and self._words(name) >= 2 and name != text)
+        apart = (
+            name for name in others if not self._cells.column(name).filter(has_text).drop_null()
+        )
+        return (text, *apart)
 
     def find(self, role: str, roles: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
         """The column for `role`, then the names that records beyond the sample might use."""
@@ -202,6 +212,9 @@ class _Sample:
         return fmean([len(_WORD.findall(value[:500])) for value in self._values(name)] or [0])
 
     def _is_prose(self, name: str) -> bool:
-        is_structure = self._mostly(name, r"(?s)\[.*\]$|\{.*\}$")
+        least = 2 if name.endswith("?") else _PROSE_WORDS  # Answers to a survey are short.
         is_profile = _PROFILE.search(name_key(name))
-        return self._words(name) >= _PROSE_WORDS and not is_structure and not is_profile
+        return self._words(name) >= least and not self._is_structure(name) and not is_profile
+
+    def _is_structure(self, name: str) -> bool:
+        return self._mostly(name, r'(?s)(\[[\[{"\d]|\{"|\[(true|false)).*[\]}]$')

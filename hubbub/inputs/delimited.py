@@ -13,7 +13,7 @@ from itertools import islice
 
 from hubbub.inputs.cells import Record, Reject
 from hubbub.inputs.fields import TEXT_KEYS, name_key
-from hubbub.inputs.header import find_named_row, fits, usual
+from hubbub.inputs.header import find_named_row, fits, has_number, usual
 from hubbub.inputs.limits import MAX_RECORD_CHARS
 from hubbub.inputs.source import Dialect, Header
 
@@ -30,10 +30,9 @@ def find_dialect(lines: Sequence[str], text: str | None, *, is_csv: bool) -> Dia
     scores = {mark: _score(rows, mark, text, is_csv) for mark, rows in tables.items()}
     separator = max(scores, key=scores.__getitem__, default=ONE_COLUMN)
     score = scores.get(separator, 0)
-    has_one_name = name_key(head.lstrip().partition("\n")[0]) in {*TEXT_KEYS, name_key(text or "-")}
-    if not score or (score <= 1 and has_one_name and is_csv):
-        if not is_csv:
-            return None
+    if not score and not is_csv:
+        return None
+    if not score or (score <= 1 and _is_one_column(head, tables[separator], separator, text)):
         separator = ONE_COLUMN
     dialect = Dialect(separator)
     if '\\"' in head:
@@ -62,8 +61,7 @@ def read_rows(lines: Iterable[str], dialect: Dialect, header: Header) -> Iterato
             continue
         row = row or _read_literally(raw[0], dialect, width)
         if row and len(row) != width:
-            is_whole = not "".join(row[width:]).strip() and fits(row, header)
-            row = row[:width] if is_whole else None
+            row = row[:width] if _is_only_ragged(row, raw[0], dialect, header) else None
         if not row:
             yield Reject("broken", "".join(raw).rstrip("\n"))
         elif names and row[-1] == names[-1] and row[1:] == names[1:] and width > 1:
@@ -137,8 +135,19 @@ def _score(rows: list[list[str]], separator: str, text: str | None, is_csv: bool
             rows
         )
         return 1 if is_split else 0
-    # In prose a space follows the comma.
     return regular if is_csv and regular > 0.6 else 0
+
+
+def _is_one_column(head: str, rows: list[list[str]], separator: str, text: str | None) -> bool:
+    """Whether the separators are punctuation: under a lone name, or each followed by a space."""
+    if separator in _UNMISTAKABLE:
+        return False
+    has_one_name = len(rows[0]) == 1 and name_key(rows[0][0]) in {
+        *TEXT_KEYS,
+        name_key(text or "text"),
+    }
+    is_spaced = head.count(separator + " ") > 0.9 * head.count(separator)
+    return has_one_name or (is_spaced and 2 * sum(map(has_number, rows)) < len(rows))
 
 
 def _faults(lines: Sequence[str], dialect: Dialect) -> int:
@@ -146,10 +155,19 @@ def _faults(lines: Sequence[str], dialect: Dialect) -> int:
     return len(widths) - widths.count(usual(filter(None, widths)))
 
 
+def _is_only_ragged(row: list[str], line: str, dialect: Dialect, header: Header) -> bool:
+    """Whether a row of another width than the header only lacks or adds blank cells at its end."""
+    width = len(header.names)
+    # `7,late, again,` ends in a blank cell too, but its text has spilled into the next column.
+    spaced = 0 if '"' in line or dialect.separator == "\t" else line.count(dialect.separator + " ")
+    has_spilled = "".join(row[width:]).strip() or (len(row) > width and spaced == len(row) - width)
+    return not has_spilled and fits(row, header)
+
+
 def _has_swallowed(row: list[str], raw: list[str], dialect: Dialect, header: Header) -> bool:
     """Whether a record of several lines is an unclosed quote that a later, stray one closed."""
     width = len(header.names)
-    if "".join(row[width:]).strip() or (len(row) < width and not fits(row, header)):
+    if len(row) != width and not _is_only_ragged(row, raw[0], dialect, header):
         return True
     lines = [line.split(dialect.separator) for line in raw if line.strip()]
     # Two lines of two cells, "1,a" and "2,000 b", are as likely to be one text.

@@ -26,18 +26,19 @@ COMMON = _keys(
         text_original message_text review_text review_body article_text article_body comment_body
         tweet_content post_content message comment post review article body_paragraphs paragraphs
         argument response answer feedback verbatim caption sentence tweets comments posts
-        messages reviews responses""",
+        messages reviews responses texte texto testo tekst""",
     id="""id_str tweet_id status_id comment_id review_id response_id id post_id message_id
         article_id arg_id doc_id uuid""",
     time="""created_at created_utc tweet_created tweet_created_at date_created created_date
         created_time create_time creation_date created published_at publish_date published_date
         date_published date_publish publication_date pub_date published posted_at post_date
         posted date_time timestamp timestamp_ms tweet_date comment_date review_date submitted_at
-        date time""",
+        date datum fecha time""",
     clock="time",
     author="""screen_name user.screen_name user_twitter_handle author.username author_handle
-        handle user.username username author author_name user from_user author_display_name
-        byline reviewer reviewer_name respondent respondent_id author_id user_id name""",
+        handle user.username username author author_name autor auteur user from_user
+        author_display_name byline reviewer reviewer_name respondent respondent_id author_id
+        user_id name""",
     source="outlet publisher publication newspaper source_name source domain",
     repost="is_retweet is_repost retweeted_status_id retweet_id",
     reposts="retweet_count retweets reposts repost_count shares share_count reblogs_count",

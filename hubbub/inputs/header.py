@@ -26,7 +26,9 @@ def find_header(rows: Rows, text: str | None) -> Header:
             return _header(spaced, max(map(len, rows)), at, rows)
         if not _is_labels(at, rows):
             return _header([], usual(map(len, rows[at:])), at, rows)
-    return _header(rows[at], len(rows[at]), at + 1, rows)
+    # Qualtrics follows the header with a row of questions and a row of its own ids.
+    is_qualtrics = any(row[0].startswith('{"ImportId"') for row in rows[at + 2 : at + 3])
+    return _header(rows[at], len(rows[at]), at + (3 if is_qualtrics else 1), rows)
 
 
 def find_named_row(rows: Rows, text: str | None) -> int | None:
@@ -34,7 +36,7 @@ def find_named_row(rows: Rows, text: str | None) -> int | None:
     filled = usual(map(_filled, rows))
     is_in_body = False
     for at, row in enumerate(rows[: MAX_TITLE_ROWS if filled > 1 else 3]):
-        if _filled(row) < min(2, filled) or _is_caption(row):
+        if _filled(row) < min(2, filled) or _is_caption(row, filled):
             continue
         # One known name is weak evidence: "comment" may be a value in a column of types.
         is_alone_a_name = not is_in_body and _names_text(row, text) and not _recurs(at, rows)
@@ -48,6 +50,10 @@ def usual(widths: Iterable[int]) -> int:
     """The commonest width; of equals, the largest."""
     counts = Counter(widths)
     return max(counts, key=lambda width: (counts[width], width), default=0)
+
+
+def has_number(row: list[str]) -> bool:
+    return any(map(_NUMBER_OR_TIME.match, row))
 
 
 def fits(row: Sequence[str], header: Header) -> bool:
@@ -86,10 +92,10 @@ def _shape(value: str) -> str:
     return re.sub(r"[^\W\d]+", "a", re.sub(r"-?\d+(\.\d+)?", "9", value.strip()))
 
 
-def _is_caption(row: list[str]) -> bool:
+def _is_caption(row: list[str], filled: int) -> bool:
     """A report's "Comments:, 250" has a known name, but is no header."""
-    marked = (cell.rstrip().endswith(":") or _NUMBER_OR_TIME.match(cell) for cell in row)
-    return _filled(row) == 2 and any(marked)
+    is_label = any(cell.rstrip().endswith(":") for cell in row)
+    return _filled(row) == 2 and (is_label or (filled > 2 and has_number(row)))
 
 
 def _filled(row: list[str]) -> int:
@@ -115,5 +121,6 @@ def _is_labels(at: int, rows: Rows) -> bool:
     row = rows[at]
     if len(row) == 1:
         is_short = len(row[0].split()) <= 2 and len(row[0]) <= 30
-        return len(rows) > 1 and (is_short or row[0].rstrip().endswith("?"))
-    return not any(map(_NUMBER_OR_TIME.match, row)) and not _recurs(at, rows)
+        is_name = is_short or row[0].rstrip().endswith("?")
+        return is_name and len(rows) > 1 and rows.count(row) == 1
+    return not has_number(row) and not _recurs(at, rows)

@@ -9,11 +9,11 @@ from hubbub.errors import InputError
 from hubbub.inputs.cells import Record, Reject
 from hubbub.inputs.files import open_text, read_lines
 from hubbub.inputs.limits import MAX_DEPTH, MAX_DOCUMENT_CHARS, MAX_LINE_CHARS
-from hubbub.inputs.nested import has_text, records_in
+from hubbub.inputs.nested import has_text, has_words, records_in
 from hubbub.inputs.source import Format, NoPostsError, Source
 
 _ASSIGNMENT = re.compile(r"\s*(?:(?:window\.YTD|Grailbird)[\w.]+\s*=\s*)?")
-_OPENING = re.compile(r'\{\s*["}]|\[\s*[\[{"]')
+_OPENING = re.compile(r'\{\s*["}]|\[\s*[\[{]')
 _BETWEEN = re.compile(r"[\s;,\ufeff]*")
 # Not strict: a raw tab inside a string is read as a tab.
 _DECODER = json.JSONDecoder(strict=False)
@@ -106,7 +106,7 @@ def _as_rows(document: Any) -> Any:
             return [{"id": key} | part for key, part in document.items()]
     lists = [part for part in parts if isinstance(part, list) and part]
     if len(lists) == 1 and isinstance(lists[0][0], dict) and "includes" not in document:
-        return lists[0]
+        return lists[0] if has_words(lists[0][0]) or not has_words(document) else document
     is_columns = len(lists) == len(parts) and len(set(map(len, lists))) == 1
     if is_columns and not any(isinstance(part[0], dict) for part in lists):
         return [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)]

@@ -59,7 +59,7 @@ def as_text(value: object) -> str:
         return json.dumps(value, ensure_ascii=False, default=as_text) if value else ""
     if isinstance(value, datetime) and value.tzinfo:
         return str(value.astimezone(UTC))
-    return value.decode(errors="surrogateescape") if isinstance(value, bytes) else str(value)
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def has_text(post: Object) -> bool:
@@ -91,16 +91,23 @@ def _posts(value: Any, includes: Object, depth: int) -> Iterator[Any]:
 
 
 def _unwrap(value: Object) -> Any:
-    if has_text(value):
+    """What `value` holds, if it is only a page or a wrapper and not itself a post."""
+    lists = [value[key] for key in _PAGES if isinstance(value.get(key), list)]
+    pages = [page for page in lists if all(isinstance(item, dict) for item in page[:1])]
+    # An API's {"message": "Found 20 posts", "data": [...]} is a page, but a post may have comments.
+    is_answer = "comments" not in value and any(page and has_text(page[0]) for page in pages)
+    if has_words(value) and not is_answer:
         return None
     for key in _WRAPPERS:
         if isinstance(value.get(key), dict):
             outer = {name: item for name, item in value.items() if name not in (key, "includes")}
             return outer | value[key]
-    lists = [value[key] for key in _PAGES if isinstance(value.get(key), list)]
-    pages = [page for page in lists if all(isinstance(item, dict) for item in page[:1])]
-    # A post with only a title may have a list of comments that is empty.
-    return pages if any(pages) or (pages and "title" not in value) else None
+    return pages or None
+
+
+def has_words(value: Object) -> bool:
+    strings = (item for key, item in value.items() if isinstance(item, str) and key != "query")
+    return has_text(value) or "title" in value or any(item.count(" ") > 2 for item in strings)
 
 
 def _replies(post: Object) -> Any:

@@ -120,7 +120,7 @@ def _plan_source(source: Source, config: Config) -> Plan:
     sample = _sample(source)
     named = source.header is None or bool(source.header.cells)
     columns = choose_columns(source.name, sample, config, named=named)
-    if columns.is_guessed and source.format == "json" and sample.size == 1:
+    if columns.is_guessed and extension(source.path) == ".json" and sample.size == 1:
         # One object with a sentence in it is more often a description than a post.
         raise no_text_column(source.name, sample.names)
     order = config.date_order or _date_order(source, columns, sample)

@@ -73,6 +73,13 @@ def _read_frame(frame: DataFrame, name: str, config: Config) -> DataFrame:
     # Spark cannot select a column whose name has a dot or is repeated, so they travel by number.
     names = frame.columns
     frame = frame.toDF(*(f"c{number}" for number in range(len(names))))
+    # Arrow has no form for these that can be read as text.
+    opaque = [column for column, kind in frame.dtypes if kind.startswith(("variant", "interval"))]
+    frame = (
+        frame.withColumns({column: F.col(column).cast("string") for column in opaque})
+        if opaque
+        else frame
+    )
     sample = _sample(frame, names, name)
     check_options(name, sample.names, config)
     columns = choose_columns(name, sample, config)
@@ -88,7 +95,9 @@ def _read_frame(frame: DataFrame, name: str, config: Config) -> DataFrame:
 
 def _sample(frame: DataFrame, names: list[str], name: str) -> Cells:
     """The same rows whatever their order and partitions: those with the lowest hashes."""
-    plain = [column for column, kind in frame.dtypes if "map<" not in kind and kind != "variant"]
+    plain = [
+        column for column, kind in frame.dtypes if "map<" not in kind and "variant" not in kind
+    ]
     rows = frame.orderBy(F.xxhash64(F.lit(0), *plain)).limit(SAMPLE_RECORDS).toArrow()
     sample = next(arrow_cells(rows.rename_columns(names).combine_chunks().to_batches()), None)
     if sample is None:

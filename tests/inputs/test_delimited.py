@@ -137,3 +137,25 @@ def test_a_stray_byte_in_utf8_garbles_nothing(read):
         read("x.csv", content)
     records = read("x.csv", content, encoding="utf-8")
     assert [r["text"] or r["reason"] for r in records] == ["café à Köln"] * 9 + ["broken"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["The bus was late, as it always is", "The fares went up, and we pay more"],
+        ["Too expensive", "Too expensive", "Slow"],
+    ],
+)
+def test_a_list_without_a_header_loses_no_line_and_no_clause(read, lines):
+    assert [r["text"] for r in read("x.csv", "\n".join(lines))] == lines
+
+
+def test_a_text_that_spills_into_a_blank_last_column_is_broken(read):
+    records = read("x.csv", "id,text,author\n1,late,ann\n2,late, again,\n")
+    assert rejects(records) == [("broken", "2,late, again,")]
+
+
+def test_the_question_rows_of_qualtrics_are_no_answers(read):
+    rows = [["ResponseId", "Q1"], ["Response ID", "Why?"], ['{"ImportId":"a"}', '{"ImportId":"b"}']]
+    records = read("x.csv", saved([*rows, ["R_1", "The bus was late again"]]))
+    assert posts(records) == [["R_1", None, "The bus was late again"]]

@@ -85,3 +85,17 @@ def test_any_json_gives_records_or_a_message(read, values, name):
     with contextlib.suppress(InputError):
         for record in read(name, "\n".join(map(json.dumps, values))):
             assert (record["text"] is None) == bool(record["reason"]) == bool(record["raw"])
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [{"title": "the bus is late", "comments": [{"text": "so true"}]}] * 2,
+        [{"msg": "the bus is late", "data": {"a": 1}, "items": []}] * 2,
+        [{"message": "Found some posts", "data": [{"text": "the bus is late"}] * 2}],
+        [{"text": "the bus is late"}, {"body": "the bus is late"}],
+    ],
+)
+def test_posts_are_told_from_the_pages_around_them(read, values):
+    records = read("x.jsonl", "\n".join(map(json.dumps, values)))
+    assert [r["text"] for r in records] == ["the bus is late"] * 2
