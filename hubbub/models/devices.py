@@ -55,7 +55,7 @@ def equal_length_batches(
     for position, length in enumerate(lengths):
         by_length[length].append(position)
     for length, positions in by_length.items():
-        rows = max(1, _BATCH_TOKENS[device] // max(1, length))
+        rows = max(1, _BATCH_TOKENS[device.partition(":")[0]] // max(1, length))
         for start in range(0, len(positions), rows):
             batch = positions[start : start + rows]
             yield batch, batch + batch[:1] * (rows - len(batch))

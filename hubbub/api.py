@@ -1,0 +1,56 @@
+"""The Python interface."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pyspark.sql import DataFrame
+
+from hubbub import pipeline
+from hubbub.config import load_config
+from hubbub.result import Result
+from hubbub.spark.session import get_session
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+
+def run(
+    source: "DataFrame | pd.DataFrame | pa.Table | str | Path | Iterable[str | Path]",
+    out: str | Path,
+    *,
+    config: str | Path | None = None,
+    **options: Any,
+) -> Result:
+    """Write the brief and tables of `source`, a DataFrame or paths, to the folder `out`.
+
+    The options are those of `hubbub run`, with underscores: `by="party", only=["events"]`.
+    The caller's Spark session is used if there is one. Bad input raises `hubbub.InputError`.
+    """
+    settings = load_config(config, **options)
+    if isinstance(source, str | os.PathLike):
+        source = [source]
+    if hasattr(source, "__arrow_c_stream__") and not isinstance(source, DataFrame):
+        source = get_session(settings.master).createDataFrame(_as_arrow(source))
+    inputs = source if isinstance(source, DataFrame) else [os.fspath(path) for path in source]
+    return pipeline.run(inputs, out, settings)
+
+
+def _as_arrow(frame: Any) -> "pa.Table":
+    """A pandas, Polars or Arrow table. Spark would read a time with no zone in its own zone."""
+    import pyarrow as pa
+
+    table = pa.table(frame)
+    fields = [
+        field.with_type(pa.string()) if _needs_text(field.type) else field for field in table.schema
+    ]
+    return table.cast(pa.schema(fields))
+
+
+def _needs_text(kind: "pa.DataType") -> bool:
+    import pyarrow as pa
+
+    is_zoneless = pa.types.is_timestamp(kind) and kind.tz is None
+    return bool(is_zoneless or pa.types.is_null(kind) or pa.types.is_dictionary(kind))

@@ -1,0 +1,89 @@
+"""The clusterers that paper 1 compares, from scikit-learn, SciPy and UMAP.
+
+All but k-means take memory quadratic in their input, so a large corpus is fitted on a sample.
+"""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+
+from hubbub.config import Clusterer
+from hubbub.errors import InputError
+from hubbub.vectors import renumber
+
+SAMPLE_TEXTS = 4000
+SEED = 42
+# Paper 1 tries every k from 2 to 50. The silhouette changes slowly, so a ladder of them does.
+_CANDIDATE_COUNTS = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50)
+
+
+def check_installed(clusterer: Clusterer) -> None:
+    from importlib.util import find_spec
+
+    if clusterer == "hdbscan" and find_spec("umap") is None:
+        raise InputError("--clusterer hdbscan needs UMAP. Install it with: pip install umap-learn")
+
+
+def cluster(vectors: np.ndarray, clusterer: Clusterer, smallest: int) -> np.ndarray:
+    """A label for each unit row. Only HDBSCAN gives -1, for noise."""
+    if len(np.unique(vectors, axis=0)) < 3:
+        return np.unique(vectors, axis=0, return_inverse=True)[1]
+    if clusterer == "affinity":
+        return _exact_affinity(vectors)
+    if clusterer == "hdbscan":
+        return _umap_hdbscan(vectors, smallest)
+    if clusterer == "kmeans":
+        return _by_silhouette(vectors, lambda count: kmeans(vectors, count)[0])
+
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    tree = linkage(vectors, clusterer, metric="euclidean" if clusterer == "ward" else "cosine")
+    return _by_silhouette(vectors, lambda count: fcluster(tree, count, "maxclust"))
+
+
+def kmeans(vectors: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Labels and centres from one seeded k-means++ start."""
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # Fewer distinct rows than `count`.
+        model = KMeans(count, n_init=1, max_iter=30, random_state=SEED).fit(vectors)
+    return model.labels_, model.cluster_centers_
+
+
+def _by_silhouette(vectors: np.ndarray, labels_for: Callable[[int], np.ndarray]) -> np.ndarray:
+    from sklearn.metrics import pairwise_distances, silhouette_score
+
+    distances = pairwise_distances(vectors)
+
+    def score(labels: np.ndarray) -> float:
+        return silhouette_score(distances, labels, metric="precomputed") if labels.any() else -1.0
+
+    counts = [count for count in _CANDIDATE_COUNTS if count < len(vectors)]
+    return max((renumber(labels_for(count)) for count in counts), key=score)
+
+
+def _exact_affinity(vectors: np.ndarray) -> np.ndarray:
+    import torch
+
+    from hubbub.cluster.affinity import find_exemplars
+    from hubbub.cluster.neighbours import nearest_neighbours
+
+    similarities, everyone = nearest_neighbours(torch.from_numpy(vectors), len(vectors))
+    # The median similarity, as in scikit-learn and so in the paper.
+    preference = float(similarities.median())
+    return renumber(find_exemplars(similarities, everyone, preference=preference).numpy())
+
+
+def _umap_hdbscan(vectors: np.ndarray, smallest: int) -> np.ndarray:
+    from sklearn.cluster import HDBSCAN
+    from umap import UMAP
+
+    if len(vectors) > 16:
+        layout = UMAP(n_components=5, min_dist=0.0, metric="cosine", random_state=SEED, n_jobs=1)
+        vectors = layout.fit_transform(vectors)
+    size = int(np.clip(2 * smallest, 2, len(vectors)))
+    labels: np.ndarray = HDBSCAN(min_cluster_size=size, copy=True).fit_predict(vectors)
+    return labels

@@ -1,0 +1,125 @@
+"""Finds the caller's Spark session, or starts a quiet local one."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pyspark.errors import PySparkRuntimeError
+from pyspark.sql import SparkSession
+
+from hubbub.errors import InputError
+
+_INSTALL_JAVA = {
+    "linux": "sudo apt-get install default-jre-headless (or: sudo dnf install java-21-openjdk)",
+    "darwin": "brew install --cask temurin@21",
+    "win32": "winget install EclipseAdoptium.Temurin.21.JRE",
+}
+_SETTINGS = {
+    "spark.app.name": "hubbub",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.driver.memory": "3g",
+}
+_LOCAL_SETTINGS = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.python.daemon.module": "hubbub.spark.daemon",
+    # Each artifact-isolated session would build its own class loader and compile its code again.
+    "spark.sql.artifact.isolation.enabled": "false",
+    # The quick compiler alone: most runs are over before the optimising one has paid for itself.
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
+    " -XX:+UseParallelGC",
+}
+
+
+def check_java() -> None:
+    """Refuse, with the command that installs it, if there is no Java that Spark runs on."""
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which("java", path=str(Path(home, "bin")) if home else None)
+    if java is None:
+        found = f"JAVA_HOME ({home}) holds none" if home else "none is installed"
+    else:
+        said = subprocess.run([java, "-version"], capture_output=True, text=True).stderr
+        version = re.search(r'version "(\d+)', said)
+        if version and int(version[1]) >= 17:
+            return
+        found = f"{java} is older or does not run"
+    command = _INSTALL_JAVA.get(sys.platform, _INSTALL_JAVA["linux"])
+    raise InputError(f"Spark needs Java 17 or later, and {found}. Install it with: {command}")
+
+
+def get_session(master: str | None) -> SparkSession:
+    """The active session if there is one. `master` only says how to start a new one."""
+    return SparkSession.getActiveSession() or start_session(master)
+
+
+def start_session(master: str | None) -> SparkSession:
+    if master and master.startswith("sc://"):
+        return SparkSession.builder.remote(master).getOrCreate()
+    if "PYSPARK_GATEWAY_PORT" in os.environ or (not master and "SPARK_REMOTE" in os.environ):
+        # spark-submit or the environment has made every choice already.
+        return SparkSession.builder.getOrCreate()
+
+    from pyspark import SparkConf, SparkContext
+    from pyspark.java_gateway import launch_gateway
+
+    check_java()
+    settings = _SETTINGS | {"spark.master": master or "local[*]"}
+    if re.fullmatch(r"local(\[.*\])?", settings["spark.master"]):
+        settings |= _LOCAL_SETTINGS
+        os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+        os.environ["PYSPARK_PYTHON"] = sys.executable
+    conf = SparkConf().setAll(list(settings.items()))
+    # The JVM and its workers write to a file that nobody else can open, not to the terminal.
+    with tempfile.TemporaryFile() as log:
+        try:
+            gateway = launch_gateway(conf, {"stdout": log, "stderr": log})
+        except PySparkRuntimeError:
+            log.seek(0)
+            said = log.read().decode(errors="replace").strip().partition("\n\tat ")[0][-400:]
+            raise InputError(f"Spark did not start: {said}. Check --master and Java.") from None
+    context = SparkContext.getOrCreate() if SparkContext._active_spark_context else None
+    session = SparkSession(context or SparkContext(conf=conf, gateway=gateway))
+    session.conf.set("spark.sql.shuffle.partitions", 4 * task_slots(session))
+    return session
+
+
+def is_connect(spark: SparkSession) -> bool:
+    return type(spark).__module__.startswith("pyspark.sql.connect")
+
+
+def task_slots(spark: SparkSession) -> int:
+    """How many tasks run at once. Spark Connect does not say, so take a small cluster's."""
+    return 16 if is_connect(spark) else spark.sparkContext.defaultParallelism
+
+
+@contextmanager
+def setting(spark: SparkSession, key: str, value: str) -> Iterator[None]:
+    """Change one of the caller's settings, and put it back."""
+    before = spark.conf.get(key, None)
+    spark.conf.set(key, value)
+    try:
+        yield
+    finally:
+        if before is None:
+            spark.conf.unset(key)
+        else:
+            spark.conf.set(key, before)
+
+
+def share_done(spark: SparkSession) -> float | None:
+    """How far the running stages have come, by their tasks. Spark Connect has no such view."""
+    if is_connect(spark):
+        return None
+    tracker = spark.sparkContext.statusTracker()
+    stages = [stage for id_ in tracker.getActiveStageIds() if (stage := tracker.getStageInfo(id_))]
+    tasks = sum(stage.numTasks for stage in stages)
+    return sum(stage.numCompletedTasks for stage in stages) / tasks if tasks else None

@@ -1,0 +1,163 @@
+"""Delta tables, through delta-spark if the session has it and through `deltalake` if not."""
+
+import json
+import shutil
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+import pyarrow as pa
+from deltalake import DeltaTable, Schema
+from deltalake.transaction import AddAction, create_table_with_add_actions
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.types import StructType
+
+from hubbub.folder import Folder, Run
+from hubbub.spark.session import setting
+
+Mode = Literal["append", "overwrite"]
+
+
+class Store(ABC):
+    """The tables of one folder, as one run reads and writes them."""
+
+    def __init__(self, spark: SparkSession, folder: Folder) -> None:
+        self.spark, self.folder = spark, folder
+        self._work = folder.path / ".work"
+        self._tables: dict[str, DataFrame] = {}
+
+    @abstractmethod
+    def read(self, name: str, version: int | None = None) -> DataFrame:
+        """A committed table, at `version` or as it is now."""
+
+    @abstractmethod
+    def _write(self, name: str, frame: DataFrame, mode: Mode) -> int:
+        """Commit to one table, and return its new version."""
+
+    def keep(self, frame: DataFrame) -> DataFrame:
+        """Compute `frame` once, into files that last until the run ends.
+
+        Unlike a cache, files outlive a lost executor and exist on serverless Spark.
+        """
+        return self._to_parquet(frame, self._work / uuid.uuid4().hex)
+
+    def put(self, name: str, frame: DataFrame) -> DataFrame:
+        """Compute a table of this run. No reader sees it before `commit`."""
+        self._tables[name] = self.keep(frame)
+        return self._tables[name]
+
+    def append(self, name: str, frame: DataFrame) -> None:
+        """Add rows for good and at once: finished work that a later attempt can reuse."""
+        self._write(name, frame, "append")
+
+    def commit(self, details: dict[str, Any], *, shared: tuple[str, ...] = ()) -> Run:
+        """Make the tables that were `put`, and the appended ones in `shared`, the folder's run."""
+        versions = {name: self._publish(name, frame) for name, frame in self._tables.items()}
+        for name in shared:
+            versions[name] = DeltaTable(self.folder.table_path(name)).version()
+        run = Run(len(self.folder.runs()) + 1, versions, details)
+        row = {
+            "run": [run.number],
+            "finished_at": [datetime.now(UTC)],
+            "versions": pa.array([list(versions.items())], pa.map_(pa.string(), pa.int64())),
+            "details": [json.dumps(details)],
+        }
+        self.append("runs", self.spark.createDataFrame(pa.table(row)).coalesce(1))
+        return run
+
+    def clear_work(self) -> None:
+        shutil.rmtree(self._work, ignore_errors=True)
+
+    def _publish(self, name: str, kept: DataFrame) -> int:
+        return self._write(name, kept, "overwrite")
+
+    def _to_parquet(self, frame: DataFrame, path: Path) -> DataFrame:
+        frame.write.parquet(_for_spark(path))
+        return self.spark.read.schema(frame.schema).parquet(_as_pattern(path))
+
+
+class _DeltaSparkStore(Store):
+    def read(self, name: str, version: int | None = None) -> DataFrame:
+        path = self.folder.table_path(name)
+        version = DeltaTable(path).version() if version is None else version
+        reader = self.spark.read.format("delta").option("versionAsOf", version)
+        return reader.load(_for_spark(path))
+
+    def _write(self, name: str, frame: DataFrame, mode: Mode) -> int:
+        path = self.folder.table_path(name)
+        # Some platforms turn deletion vectors on for new tables, which plain Parquet readers miss.
+        writer = frame.write.format("delta").option("delta.enableDeletionVectors", "false")
+        writer.option("overwriteSchema", mode == "overwrite").save(_for_spark(path), mode=mode)
+        return DeltaTable(path).version()
+
+
+class _DeltaLakeStore(Store):
+    """Spark writes Parquet files, and `deltalake` commits them. It needs no jar."""
+
+    def __init__(self, spark: SparkSession, folder: Folder) -> None:
+        super().__init__(spark, folder)
+        self._paths: dict[int, Path] = {}
+
+    def read(self, name: str, version: int | None = None) -> DataFrame:
+        path = self.folder.table_path(name)
+        table = DeltaTable(path, version=version)
+        schema = StructType.fromJson(json.loads(table.schema().to_json()))
+        # Hubbub's file names need no escaping, so the log's spelling is the file system's.
+        names = pa.table(table.get_add_actions()).column("path").to_pylist()
+        if not names:
+            return self.spark.createDataFrame([], schema)
+        return self.spark.read.schema(schema).parquet(*(_as_pattern(path / n) for n in names))
+
+    def _to_parquet(self, frame: DataFrame, path: Path) -> DataFrame:
+        with setting(self.spark, "spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"):
+            kept = super()._to_parquet(frame, path)
+        self._paths[id(kept)] = path
+        return kept
+
+    def _write(self, name: str, frame: DataFrame, mode: Mode) -> int:
+        return self._publish(name, self.keep(frame), mode)
+
+    def _publish(self, name: str, kept: DataFrame, mode: Mode = "overwrite") -> int:
+        path = self.folder.table_path(name)
+        path.mkdir(parents=True, exist_ok=True)
+        actions = []
+        for written in sorted(self._paths[id(kept)].glob("*.parquet")):
+            file = written.rename(path / written.name).stat()
+            modified = file.st_mtime_ns // 1_000_000
+            actions.append(AddAction(written.name, file.st_size, {}, modified, True, None))  # type: ignore[arg-type]
+        schema = Schema.from_json(kept.schema.json())
+        if self.folder.has_table(name):
+            DeltaTable(path).create_write_transaction(list(actions), mode, schema)
+        else:
+            create_table_with_add_actions(str(path), schema, actions)
+        return DeltaTable(path).version()
+
+
+def _for_spark(path: Path) -> str:
+    # Without the scheme, a cluster would look in its default file system.
+    return f"file:{path.as_posix()}" if path.drive == "" else f"file:/{path.as_posix()}"
+
+
+def _as_pattern(path: Path) -> str:
+    """Spark reads a path as a glob, so `brief [draft]` would match nothing."""
+    return "".join(f"\\{char}" if char in "{}[]*?\\" else char for char in _for_spark(path))
+
+
+def open_store(spark: SparkSession, folder: Folder) -> Store:
+    has_delta = "DeltaSparkSessionExtension" in (spark.conf.get("spark.sql.extensions", None) or "")
+    return (_DeltaSparkStore if has_delta else _DeltaLakeStore)(spark, folder)
+
+
+@contextmanager
+def writing_to(spark: SparkSession, folder: Folder) -> Iterator[Store]:
+    """The store of a folder that the caller has claimed. Unfinished work is cleared away."""
+    store = open_store(spark, folder)
+    store.clear_work()
+    try:
+        yield store
+    finally:
+        store.clear_work()

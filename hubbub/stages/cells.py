@@ -1,0 +1,76 @@
+"""Places each text in a cell, so that no task has to hold a whole large corpus."""
+
+import io
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from hubbub.cluster.cells import Layout, fit_layout, largest_whole, sample_size
+from hubbub.cluster.space import Space, smallest_event
+from hubbub.config import Clusterer
+from hubbub.spark.udfs import in_order, one_thread, unpack
+
+# Layouts by `group_key`, each with the number of texts in its group.
+Layouts = dict[str, tuple[Layout, int]]
+
+
+def fit_layouts(items: DataFrame, total: int, chatter: np.ndarray, clusterer: Clusterer) -> Layouts:
+    """A layout for each group that is too large for one task. Only centres reach the driver."""
+    if total <= largest_whole(clusterer):
+        return {}
+    large = items.groupBy("group_key").count().where(F.col("count") > largest_whole(clusterer))
+    counts = {row["group_key"]: row["count"] for row in large.collect()}
+    if not counts:
+        return {}
+
+    def fit(sample: pa.Table) -> pa.Table:
+        key = sample["group_key"][0].as_py()
+        vectors, texts = unpack(in_order(sample, "text_id")["vector"]), counts[key]
+        with one_thread():
+            space = Space.fit(vectors, chatter, texts)
+            layout = fit_layout(vectors, space, texts, clusterer, smallest_event(len(vectors)))
+        np.savez(saved := io.BytesIO(), space.centre, layout.centres, layout.floors, layout.shards)
+        return pa.table({"group_key": [key], "layout": [saved.getvalue()]})
+
+    shares = [(key, sample_size(texts, clusterer) / texts) for key, texts in counts.items()]
+    fitted = (
+        items.join(
+            items.sparkSession.createDataFrame(shares, "group_key string, share double"),
+            "group_key",
+        )
+        .where(F.pmod(F.xxhash64("text_id"), F.lit(2**30)) < F.col("share") * 2**30)
+        .select("group_key", "text_id", "vector")
+        .groupBy("group_key")
+        .applyInArrow(fit, "group_key string, layout binary")
+    )
+    layouts = {}
+    for key, saved in fitted.collect():
+        centre, *rest = np.load(io.BytesIO(saved)).values()
+        layouts[key] = (Layout(Space(chatter, centre), *rest), counts[key])
+    return layouts
+
+
+def place(items: DataFrame, layouts: Layouts) -> DataFrame:
+    """Add `cell` and `shard`, which are 0 in a group with no layout. Noise is left out."""
+    if not layouts:
+        return items.withColumns({"cell": F.lit(0), "shard": F.lit(0)})
+
+    def place_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            keys = batch.column("group_key").dictionary_encode()
+            cells, shards = np.zeros((2, len(batch)), np.int32)
+            for index, key in enumerate(keys.dictionary.to_pylist()):
+                if key in layouts:
+                    layout, rows = layouts[key][0], keys.indices.to_numpy() == index
+                    cells[rows] = layout.place(unpack(batch.column("vector").filter(rows)))
+                    shards[rows] = layout.shards[cells[rows]]
+            yield batch.append_column("cell", pa.array(cells)).append_column(
+                "shards", pa.array(shards)
+            )
+
+    placed = items.mapInArrow(place_batches, f"{items.schema.toDDL()}, cell int, shards int")
+    shard = F.pmod(F.xxhash64("text_id", F.lit("shard")), F.greatest("shards", F.lit(1)))
+    return placed.where(F.col("cell") >= 0).select(*items.columns, "cell", shard.alias("shard"))

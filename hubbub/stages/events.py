@@ -1,0 +1,169 @@
+"""Assigns posts to sub-events and events.
+
+Each cell's task finds sub-events and reports their sums. Each group's task then merges those sums
+into stories, and time parts a story into events.
+"""
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from hubbub.cluster.cells import CELL_TEXTS
+from hubbub.cluster.classic import cluster
+from hubbub.cluster.episodes import APART_DAYS, find_episodes
+from hubbub.cluster.space import Space, smallest_event
+from hubbub.config import Clusterer
+from hubbub.spark.udfs import Keep, in_order, one_thread, pack, task_count, task_device, unpack
+from hubbub.stages.cells import Layouts, fit_layouts, place
+from hubbub.stages.corpus import Corpus, group_key
+from hubbub.stages.posts import short_hash
+from hubbub.vectors import renumber
+
+_PARTS = (
+    "group_key string, part string, text_ids array<string>, "
+    "smallest long, texts double, voices double, plain binary, centred binary, times binary"
+)
+_SUMS = ("plain", "centred", "times")
+_NO_DAY = -(2**31)
+_SHORTEST_SPAN = 3600
+
+
+def find_stories(
+    corpus: Corpus, chatter: np.ndarray, clusterer: Clusterer, keep: Keep
+) -> DataFrame:
+    """`group_key`, `text_id`, `part` (a sub-event), `story` and `smallest` for each placed text."""
+    moment = F.lit(None).cast("double")
+    if period := corpus.period:
+        span = max(_SHORTEST_SPAN, period.usual_last - period.usual_first)
+        moment = (F.unix_seconds("first_at") - period.usual_first) / span
+    items = corpus.items.select(group_key(), "text_id", "voices", "vector", moment.alias("moment"))
+    layouts = fit_layouts(items, corpus.item_count, chatter, clusterer)
+    device = corpus.encoder.device
+
+    def find_parts(cell: pa.Table) -> pa.Table:
+        return _find_parts(in_order(cell, "text_id"), layouts, chatter, clusterer, device)
+
+    def merge(parts: pa.Table) -> pa.Table:
+        return _merge_parts(in_order(parts, "part", "first_text"), clusterer)
+
+    cell = ("group_key", "cell", "shard")
+    tasks = task_count(items, corpus.item_count, CELL_TEXTS // 2)
+    cells = place(items, layouts).repartition(tasks, *cell).groupBy(*cell)
+    parts = keep(cells.applyInArrow(find_parts, _PARTS))
+    stories = (
+        parts.withColumn("first_text", F.col("text_ids")[0])
+        .drop("text_ids")
+        .repartition(tasks, "group_key")
+        .groupBy("group_key")
+        .applyInArrow(merge, "group_key string, found string, part string, story string")
+    )
+    return (
+        parts.withColumnRenamed("part", "found")
+        .join(stories, ["group_key", "found"], "inner")
+        .select("group_key", F.explode("text_ids").alias("text_id"), "part", "story", "smallest")
+    )
+
+
+def _find_parts(
+    cell: pa.Table, layouts: Layouts, chatter: np.ndarray, clusterer: Clusterer, device: str
+) -> pa.Table:
+    from hubbub.cluster.events import Clusters, find_subevents
+
+    key, vectors = cell["group_key"][0].as_py(), unpack(cell["vector"])
+    layout, count = layouts.get(key, (None, len(cell)))
+    smallest, is_one_cluster = smallest_event(count), layout and clusterer != "graph"
+    with one_thread():
+        space = layout.space if layout else Space.fit(vectors, chatter, count)
+        voices, moments = (cell[name].to_numpy().astype(float) for name in ("voices", "moment"))
+        texts = Clusters.of_texts(vectors, voices, moments, space)
+        if is_one_cluster:
+            labels = np.zeros(len(cell), int)
+        elif clusterer == "graph":
+            labels = find_subevents(texts, smallest, task_device(device))
+        else:
+            labels = cluster(texts.centred, clusterer, smallest)
+    parts = texts.merged(labels)
+    members = cell["text_id"].take(np.argsort(labels, kind="stable")[(labels < 0).sum() :])
+    offsets = np.append(0, parts.texts.cumsum()).astype(np.int32)
+    names = [f"cell {cell['cell'][0]}"] if is_one_cluster else members.take(offsets[:-1])
+    return pa.table(
+        {
+            "group_key": pa.repeat(key, len(parts)),
+            "part": names,
+            "text_ids": pa.ListArray.from_arrays(offsets, members.combine_chunks()),
+            "smallest": pa.repeat(smallest, len(parts)),
+            "texts": parts.texts,
+            "voices": parts.voices,
+            **{name: pack(getattr(parts, name), np.float32) for name in _SUMS},
+        }
+    )
+
+
+def _merge_parts(found: pa.Table, clusterer: Clusterer) -> pa.Table:
+    from hubbub.cluster.events import Clusters, find_events, same_subevents
+
+    # The shards of one cluster arrive under one name.
+    names, shard_of = np.unique(found["part"].to_pylist(), return_inverse=True)
+    parts = Clusters(
+        *(found[column].to_numpy() for column in ("texts", "voices")),
+        *(unpack(found[column], np.float32) for column in _SUMS),
+    ).merged(shard_of)
+    subevents = events = np.arange(len(names))
+    with one_thread():
+        if clusterer == "graph":
+            subevents = same_subevents(parts)  # A border between cells may have cut through one.
+        if clusterer in ("graph", "affinity"):
+            smallest = found["smallest"][0].as_py()
+            events = find_events(parts.merged(subevents), smallest)[subevents]
+
+    def first_name(labels: np.ndarray) -> np.ndarray:
+        first = np.unique(labels, return_index=True)[1]
+        named: np.ndarray = names[first[renumber(labels + 1)]]
+        return named
+
+    merged = {"found": names, "part": first_name(subevents), "story": first_name(events)}
+    keys = pa.repeat(found["group_key"][0], len(names))
+    return pa.table({"group_key": keys, **merged}).filter(events >= 0)
+
+
+def assign(corpus: Corpus, stories: DataFrame, keep: Keep) -> DataFrame:
+    """The `assignments` table."""
+    day = F.floor(F.unix_seconds("created_at") / 86_400).alias("day")
+    members = corpus.posts.select("post_id", group_key(), "text_id", day).join(
+        stories, ["group_key", "text_id"], "left"
+    )
+    if corpus.period and corpus.period.last - corpus.period.first >= APART_DAYS * 86_400:
+        # A post with no time goes with its story's largest episode.
+        members = keep(members.fillna({"day": _NO_DAY}))
+        members = members.join(_episodes(members), ["group_key", "story", "day"], "left")
+    else:
+        members = members.withColumn("episode", F.lit(0))
+    event_id, subevent_id = (
+        F.when(
+            F.col("story").isNotNull(),
+            F.concat(F.lit(prefix), short_hash("group_key", name, "episode").substr(1, 14)),
+        )
+        for prefix, name in (("e", "story"), ("s", "part"))
+    )
+    return members.select("post_id", event_id.alias("event_id"), subevent_id.alias("subevent_id"))
+
+
+def _episodes(members: DataFrame) -> DataFrame:
+    def find(story: pa.Table) -> pa.Table:
+        story = in_order(story, "day")
+        days, posts = story["day"].to_numpy(), story["count"].to_numpy()
+        episodes, dated = np.zeros(len(story), np.int64), days != _NO_DAY
+        if dated.any():
+            starts = find_episodes(days[dated], posts[dated], max(3, story["smallest"][0].as_py()))
+            episodes[dated] = np.unique(starts, return_inverse=True)[1]
+            episodes[~dated] = np.bincount(episodes[dated], posts[dated]).argmax()
+        return story.select(["group_key", "story", "day"]).append_column("episode", [episodes])
+
+    return (
+        members.where(F.col("story").isNotNull())
+        .groupBy("group_key", "story", "smallest", "day")
+        .count()
+        .groupBy("group_key", "story")
+        .applyInArrow(find, "group_key string, story string, day long, episode long")
+    )

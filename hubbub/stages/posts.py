@@ -1,0 +1,80 @@
+"""From the records read to posts with unique ids, and rejects with reasons."""
+
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+# What a record tells of its post, besides the other columns in `extra`.
+FIELDS = (
+    *("input_id", "text", "created_at", "author", "source", "group", "side"),
+    *("is_repost", "reposts", "likes", "followers", "place", "link", "reply_to"),
+)
+# Excel saves an id of over 11 digits as 1.34054E+18, which many posts then share.
+_ROUNDED_ID = r"^\d([.,]\d+)?[eE]\+\d+$"
+
+
+def short_hash(*columns: Column | str) -> Column:
+    """80 bits: no two of a billion values are likely to share one. Nulls keep their place."""
+    values = [F.col(column) if isinstance(column, str) else column for column in columns]
+    return F.sha1(F.to_json(F.array(*(value.cast("string") for value in values)))).substr(1, 20)
+
+
+def identify(records: DataFrame) -> DataFrame:
+    """Give each good record a `post_id`, or the reason `repeat` if it was collected twice.
+
+    Ids come from the content, so they do not depend on the order of the rows.
+    """
+    time, is_good = F.unix_micros("created_at"), F.col("reason").isNull()
+    has_id = F.col("input_id").isNotNull() & ~F.col("input_id").rlike(_ROUNDED_ID)
+    has_identity = has_id | (F.col("author").isNotNull() & time.isNotNull())
+    identity = short_hash("input_id", "text", "author", "group", F.when(~has_id, time))
+    others = [name for name in FIELDS if name not in ("created_at", "text")]
+    details = F.xxhash64(time, *others, F.array_sort(F.map_entries("extra")))
+
+    # All windows start from one key, so they share one shuffle.
+    keyed = records.withColumns({"identity": identity, "details": details}).withColumn(
+        "key", F.when(is_good, F.coalesce("input_id", "identity")).otherwise(short_hash("raw"))
+    )
+    same_key = Window.partitionBy("key")
+    same_post = Window.partitionBy("key", "reason", "identity").orderBy("details", "file")
+    ranked = keyed.withColumn("copy", F.row_number().over(same_post)).withColumn(
+        "is_repeat", is_good & has_identity & (F.col("copy") > 1)
+    )
+    is_post = is_good & ~F.col("is_repeat")
+    is_unique = F.col("input_id").isNotNull() & (F.count_if(is_post).over(same_key) == 1)
+    made_id = F.concat_ws(
+        "~",
+        F.coalesce("input_id", F.lit("")),
+        "identity",
+        F.when(F.col("copy") > 1, F.col("copy").cast("string")),
+    )
+    as_read = F.to_json(F.struct("input_id", "text", "author", "created_at"), {"timeZone": "UTC"})
+    return ranked.select(
+        F.when(is_post, F.when(is_unique, F.col("input_id")).otherwise(made_id)).alias("post_id"),
+        *FIELDS,
+        "extra",
+        "bad_time",
+        "file",
+        F.when(F.col("is_repeat"), "repeat").otherwise(F.col("reason")).alias("reason"),
+        F.when(F.col("is_repeat"), as_read).otherwise(F.col("raw")).alias("raw"),
+    )
+
+
+def rejects(identified: DataFrame) -> DataFrame:
+    return identified.where(F.col("reason").isNotNull()).select("file", "reason", "raw")
+
+
+def posts(cleaned: DataFrame, copies: DataFrame) -> DataFrame:
+    """The `posts` table. `copies` gives the `text_id` of each `key_id` that is not its own."""
+    is_repost = F.coalesce("is_repost", F.lit(False)) | F.col("marked_repost")
+    voice = F.coalesce(
+        F.lower(F.ltrim("author", F.lit("@"))),
+        F.when(F.col("is_repost"), F.concat(F.lit("reposts of "), "text_id")),
+        F.concat(F.lit("post "), "post_id"),
+    )
+    return (
+        cleaned.where(F.col("reason").isNull())
+        .join(copies, "key_id", "left")
+        .withColumns({"text_id": F.coalesce("text_id", "key_id"), "is_repost": is_repost})
+        .withColumn("voice", voice)
+        .select("post_id", *FIELDS, "voice", "text_id", "extra")
+    )
