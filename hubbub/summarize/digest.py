@@ -1,6 +1,5 @@
 """The default extractive summary: the quotes that together say most of what most people said."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hubbub.summarize.select import count_words
+from hubbub.text.counts import count_table
 from hubbub.text.words import NEGATIONS, split_words, stop_words
 from hubbub.vectors import unit
 
@@ -16,9 +16,10 @@ _STEM = 5
 _STOP_WORD_WORTH = 0.5
 # Taken off each term's count of texts, so that what one text alone says counts for little.
 _DISCOUNT = 0.7
-# A quote's price is its length to this power. At 1, fragments would win (Lin and Bilmes, 2010).
-_PRICE = 0.7
-_REPEAT = 0.85
+# Each quote is priced as if it had this many more words. At 0, fragments would win.
+_OVERHEAD = 5
+# The last few words are left empty before they are filled with a shorter text than this.
+_FRAGMENT = 4
 # Greedy choice wastes the end of a short summary, so it is tried from several first quotes.
 _STARTS = 6
 
@@ -31,14 +32,15 @@ def digest(
     words: int,
     sides: Sequence[str | None] | None = None,
     language: str = "en",
+    repeat: float = 0.85,
 ) -> list[int]:
     """Positions of the quotes for a summary of at most `words` words, best first.
 
     `vectors` are unit rows, and `weights` the positive number of voices behind each text. The
     choice maximises the expected overlap with a summary drawn from the words of all voices. Sides
     take turns, with room by the square root of their voices: nine to one becomes three to one.
-    No quote is cut: if none fits, the shortest stands alone. Ties go to the earlier text.
-    Each quote chosen costs one pass over the texts.
+    A cosine of `repeat` to a quote rules a text out. No quote is cut: if none fits, the shortest
+    stands alone. Ties go to the earlier text. Each quote costs one pass over the texts.
     """
     if not len(texts):
         return []
@@ -58,7 +60,7 @@ def digest(
     # Uses of a term are taken as geometric: a summary that has it k times has it again so often.
     again = expected / (1 + expected)
     worth = expected * [_STOP_WORD_WORTH if term in stop_words(language) else 1 for term in terms]
-    gains = counts.astype(float)
+    gains = counts.copy()
     gains.data = worth[counts.indices] * (1 - again[counts.indices] ** counts.data)
     typical = np.sqrt(np.maximum(vectors @ unit(weights @ vectors), 0.01))
     negated = counts @ np.array([term in NEGATIONS for term in terms], int) > 0
@@ -66,23 +68,16 @@ def digest(
     search = _Search(
         gains * typical[:, None], counts, again, vectors, negated, lengths, side, room / room.sum()
     )
-    return search.best(words)
+    return search.best(words, repeat)
 
 
 def _count_terms(texts: Sequence[str], language: str) -> tuple[csr_array, list[str]]:
     """A text-by-term table of counts, and its terms. A text without words has the term ""."""
     common = stop_words(language)
-    terms: dict[str, int] = {}
-    cells = [
-        (count, row, terms.setdefault(term, len(terms)))
-        for row, text in enumerate(texts)
-        for term, count in Counter(
-            word if word in common else f"{word[:_STEM]}-"
-            for word in split_words(text.lower()) or [""]
-        ).items()
-    ]
-    counts, rows, columns = np.array(cells).T
-    return csr_array((counts, (rows, columns))), list(terms)
+    words = (split_words(text.lower()) or [""] for text in texts)
+    return count_table(
+        [[word if word in common else f"{word[:_STEM]}-" for word in found] for found in words]
+    )
 
 
 @dataclass(frozen=True)
@@ -98,17 +93,19 @@ class _Search:
     side: np.ndarray
     room: np.ndarray
 
-    def best(self, words: int) -> list[int]:
-        order = np.argsort(-self.gains.sum(axis=1) / self.lengths**_PRICE, kind="stable")
+    def best(self, words: int, repeat: float) -> list[int]:
+        order = np.argsort(-self.gains.sum(axis=1) / (self.lengths + _OVERHEAD), kind="stable")
         firsts = order[self.lengths[order] <= words][:_STARTS]
-        tries = [self._from(int(first), words) for first in firsts]
+        tries = [self._from(int(first), words, repeat) for first in firsts]
+        # The most sides heard, then the most gain.
         return max(tries, key=lambda found: (len(set(self.side[found[0]])), found[1]))[0]
 
-    def _from(self, pick: int, words: int) -> tuple[list[int], float]:
+    def _from(self, pick: int, words: int, repeat: float) -> tuple[list[int], float]:
         """The quotes that follow from a first one, and their total gain."""
         chosen, total = [], 0.0
         unsaid, spoken = np.ones(len(self.again)), np.zeros(len(self.room))
-        is_open, gain = np.ones(len(self.lengths), bool), self.gains @ unsaid
+        is_open = self.lengths >= min(_FRAGMENT, np.median(self.lengths))
+        gain = self.gains @ unsaid
         while True:
             chosen.append(pick)
             total += gain[pick]
@@ -118,14 +115,17 @@ class _Search:
             unsaid[said] *= self.again[said] ** self.counts.data[cells]
 
             # "It is safe" and "It is not safe" have close vectors, and neither repeats the other.
-            is_close = self.vectors @ self.vectors[pick] >= _REPEAT
+            is_close = self.vectors @ self.vectors[pick] >= repeat
             is_open &= ~(is_close & (self.negated == self.negated[pick]))
             is_open &= self.lengths <= words - spoken.sum()
-            is_open[pick] = False
+            # A text whose every term has been said adds nothing.
+            is_open &= self.counts @ (unsaid == 1) > 0
             if not is_open.any():
                 return chosen, total
             gain = self.gains @ unsaid
-            merit = np.where(self._whose_turn(is_open, spoken), gain / self.lengths**_PRICE, -1)
+            merit = np.where(
+                self._whose_turn(is_open, spoken), gain / (self.lengths + _OVERHEAD), -1
+            )
             pick = int(merit.argmax())
 
     def _whose_turn(self, is_open: np.ndarray, spoken: np.ndarray) -> np.ndarray:

@@ -35,5 +35,5 @@ def select_quotes(
         chosen.append(best)
         words -= lengths[best]
         nearest = np.maximum(nearest, vectors @ vectors[best])
-        nearest[best] = np.inf
+        nearest[best] = repeat
     return chosen or ([int(lengths.argmin())] if len(texts) else [])
