@@ -27,9 +27,10 @@ PAGES = ("data", "statuses", "feed", "posts")
 
 def content(path: Path) -> str:
     """Latin-1 maps every byte, and a count does not depend on the letters."""
-    opener = {".gz": gzip.open, ".bz2": bz2.open}.get(path.suffix, open)
-    with opener(path, "rt", encoding="latin-1") as file:
-        return str(file.read())
+    data = path.read_bytes()
+    if path.suffix in (".gz", ".bz2"):
+        data = gzip.decompress(data) if path.suffix == ".gz" else bz2.decompress(data)
+    return re.sub(r"\r\n?", "\n", data.decode("latin-1"))
 
 
 def count_json(text: str) -> int:

@@ -85,8 +85,11 @@ def _posts(file: str, cells: Cells, columns: Columns, zone: str) -> pa.RecordBat
         input_id=values.parse_ids(given("id")),
         text=values.null_where(text, reason.is_valid()),
         created_at=times,
-        author=given("author"),
-        **{role: role_values(cells, columns, role) for role in ("source", "group", "side")},
+        author=values.parse_labels(given("author")),
+        **{
+            role: values.parse_labels(role_values(cells, columns, role))
+            for role in ("source", "group", "side")
+        },
         is_repost=is_repost,
         **{role: values.parse_counts(given(role)) for role in ("reposts", "likes", "followers")},
         place=given("place"),

@@ -1,6 +1,7 @@
 """Reading ids, counts, flags and HTML from columns of strings."""
 
 import html
+import unicodedata
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -23,6 +24,13 @@ def is_deleted(values: pa.Array) -> pa.Array:
 def without_missing(values: pa.Array) -> pa.Array:
     """Null for the words that tools write in place of a missing value."""
     return null_where(values, pc.or_(pc.is_in(values, _MISSING), is_deleted(values)))
+
+
+def parse_labels(values: pa.Array) -> pa.Array:
+    """One spelling of "Zoë", which macOS writes as two characters, so that she is one voice."""
+    labels = values.dictionary_encode()
+    composed = [unicodedata.normalize("NFC", label) for label in labels.dictionary.to_pylist()]
+    return pa.array(composed, pa.string()).take(labels.indices)
 
 
 def parse_flags(values: pa.Array) -> pa.Array:

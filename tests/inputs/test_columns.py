@@ -55,6 +55,11 @@ def test_a_missing_column_lists_those_there_are(read, content, options, message)
         read("x.csv", content, **options)
 
 
+def test_an_accent_in_either_form_is_one_author(read):
+    records = read("x.csv", "author,text\nZo\u00eb,one\nZoe\u0308,two\n")
+    assert {record["author"] for record in records} == {"Zo\u00eb"}
+
+
 def test_ids_stay_as_written_but_for_their_guards():
     written = ["'262596552399396864'", '="12"', "12.0", "007", "1.34054E+18", "a.0"]
     expected = ["262596552399396864", "12", "12", "007", "1.34054E+18", "a.0"]
