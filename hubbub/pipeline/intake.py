@@ -1,0 +1,89 @@
+"""From the input, and what the folder holds, to the tables `posts`, `rejects` and `texts`."""
+
+from dataclasses import asdict, dataclass
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from hubbub.errors import InputError
+from hubbub.pipeline.job import Job
+from hubbub.spark.readers import read_inputs
+from hubbub.spark.udfs import task_count
+from hubbub.stages import census, forget, posts, texts
+from hubbub.stages.census import RecordCounts
+from hubbub.stages.forget import Erasure
+
+
+@dataclass(frozen=True)
+class Intake:
+    posts: DataFrame
+    texts: DataFrame
+
+
+def take_in(job: Job, erasure: Erasure | None) -> Intake:
+    store, old_posts = job.store, job.stored("posts")
+    with job.step("Reading and cleaning", "rows") as step:
+        new, counted = _read_new(job)
+        step.count = counted.rows
+        if old_posts is not None and erasure:
+            store.append("forgotten", forget.marks(_stored_records(job), old_posts, erasure))
+        if old_posts is not None and new is None and not erasure:
+            assert job.earlier
+            job.has_same_posts = True
+            store.carry(job.earlier.versions)
+            return Intake(old_posts, store.read("texts", job.earlier.versions["texts"]))
+
+        cleaned, forgotten = new, job.shared("forgotten")
+        if old_posts is not None:
+            cleaned = posts.appended(_stored_records(job), new, job.number)
+        assert cleaned is not None
+        if forgotten is not None:
+            cleaned = forget.without(cleaned, forgotten, erasure)
+        if cleaned is not new:
+            cleaned = store.keep(cleaned)
+            counted = census.count_records(cleaned, counted.batches)
+        if not counted.posts:
+            raise _no_posts(counted, erasure)
+        job.details["records"] = asdict(counted)
+        job.details["appended_to"] = job.earlier.number if job.earlier and not erasure else None
+
+    with job.step("Folding copies", "posts", counted.posts):
+        keys = store.keep(texts.distinct_keys(cleaned, task_count(cleaned, counted.posts, 100_000)))
+        store.put("rejects", posts.rejects(cleaned))
+        all_texts = store.put("texts", texts.texts(keys))
+        if erasure and (vectors := job.shared("vectors")) is not None:
+            store.replace("vectors", vectors.join(all_texts, "vector_id", "left_semi"))
+        return Intake(store.put("posts", posts.posts(cleaned, texts.copies(keys))), all_texts)
+
+
+def _read_new(job: Job) -> tuple[DataFrame | None, RecordCounts]:
+    """The cleaned records of the files that the folder does not hold yet."""
+    inputs = job.request.inputs
+    known: list[str] = job.details["records"]["batches"] if job.earlier else []
+    if not isinstance(inputs, DataFrame) and not inputs:
+        return None, RecordCounts(batches=known)
+    records = read_inputs(job.store.spark, inputs, job.request.reading)
+    cleaned = job.store.keep(texts.clean(posts.identify(records)))
+    counted = census.count_records(cleaned, known)
+    census.refuse_broken(cleaned, counted)
+    if not counted.posts and not job.earlier:
+        raise _no_posts(counted, None)
+    if set(counted.held) == set(counted.files):
+        return None, counted
+    return cleaned.where(~F.col("file").isin(counted.held)) if counted.held else cleaned, counted
+
+
+def _stored_records(job: Job) -> DataFrame:
+    old_posts, old_rejects = job.stored("posts"), job.stored("rejects")
+    assert old_posts is not None and old_rejects is not None
+    return texts.clean(posts.as_records(old_posts, old_rejects))
+
+
+def _no_posts(counted: RecordCounts, erasure: Erasure | None) -> InputError:
+    if erasure:
+        return InputError("No post would be left. Delete the whole folder instead.")
+    why = ", ".join(f"{count:,} {reason}" for reason, count in counted.rejects.items())
+    return InputError(
+        f"The input holds no posts{f' (rejected: {why})' if why else ''}. "
+        "Check the file, or name its text column with --text."
+    )
