@@ -2,13 +2,13 @@
 
 from hubbub.errors import InputError
 
-__all__ = ["InputError", "run"]
+__all__ = ["InputError", "forget", "run"]
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that the plain packages and `--help` do not import Spark.
-    if name == "run":
+    if name in __all__:
         from importlib import import_module
 
-        return import_module("hubbub.api").run
+        return getattr(import_module("hubbub.api"), name)
     raise AttributeError(f"module 'hubbub' has no attribute {name!r}")

@@ -11,6 +11,7 @@ from hubbub import pipeline
 from hubbub.config import load_config
 from hubbub.result import Result
 from hubbub.spark.session import get_session
+from hubbub.stages.forget import Erasure
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +37,22 @@ def run(
         source = get_session(settings.master).createDataFrame(_as_arrow(source))
     inputs = source if isinstance(source, DataFrame) else [os.fspath(path) for path in source]
     return pipeline.run(inputs, out, settings)
+
+
+def forget(
+    out: str | Path,
+    *,
+    posts: str | Iterable[str] = (),
+    authors: str | Iterable[str] = (),
+    config: str | Path | None = None,
+    **options: Any,
+) -> Result:
+    """Remove posts, by `post_id`, and authors from a folder's tables, their history and its brief.
+
+    Reposts of their words go too, and a later import brings none of them back.
+    """
+    named = ((names,) if isinstance(names, str) else tuple(names) for names in (posts, authors))
+    return pipeline.forget(out, Erasure(*named), load_config(config, append=True, **options))
 
 
 def _as_arrow(frame: Any) -> "pa.Table":

@@ -30,7 +30,7 @@ def _run(argv: Sequence[str]) -> None:
     from hubbub.arguments import add_settings, settings_from
 
     parser = _parser("run")
-    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="files, folders or globs")
+    parser.add_argument("inputs", nargs="*", metavar="INPUT", help="files, folders or globs")
     parser.add_argument("--out", required=True, metavar="DIR", help="a new folder, or Hubbub's own")
     add_settings(parser)
     arguments = parser.parse_intermixed_args(argv)
@@ -52,6 +52,21 @@ def _inspect(argv: Sequence[str]) -> None:
     from hubbub.inputs.describe import describe
 
     print(describe(arguments.inputs, settings_from(arguments)))
+
+
+def _forget(argv: Sequence[str]) -> None:
+    from hubbub.arguments import add_settings
+
+    parser = _parser("forget")
+    parser.add_argument("out", metavar="DIR")
+    parser.add_argument("--post", action="append", default=[], metavar="ID", dest="posts")
+    parser.add_argument("--author", action="append", default=[], metavar="NAME", dest="authors")
+    add_settings(parser, ("device", "master", "quiet"))
+    arguments = parser.parse_args(argv)
+
+    from hubbub.api import forget
+
+    forget(**vars(arguments))
 
 
 def _module(name: str, argv: Sequence[str]) -> None:
@@ -76,6 +91,13 @@ _Commands = dict[str, tuple[str, Callable[[Sequence[str]], None]]]
 _COMMANDS: _Commands = {
     "run": ("Write the brief and tables of some posts.", _run),
     "inspect": ("Show how some files would be read.", _inspect),
+    "summarize": ("Summarise any view of a finished run.", partial(_module, "query")),
+    "serve": ("Explore a finished run in the browser.", partial(_module, "serve")),
+    "export": (
+        "Write the brief as Markdown, CSV, xlsx or HTML.",
+        partial(_module, "report.export"),
+    ),
+    "forget": ("Remove posts or authors from a folder, for good.", _forget),
     "train": ("Train a view, or rebuild a shipped model.", partial(_family, "train")),
     "evaluate": ("Score results against references.", partial(_family, "evaluate")),
 }

@@ -12,7 +12,17 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from hubbub.errors import InputError
 
-Part = Literal["events"]
+Part = Literal[
+    "posts",
+    "vectors",
+    "events",
+    "frames",
+    "keypoints",
+    "views",
+    "perspectives",
+    "highlights",
+    "news",
+]
 Clusterer = Literal["graph", "affinity", "kmeans", "ward", "complete", "hdbscan"]
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "int8", "bf16", "fp16", "fp32"]
@@ -31,7 +41,9 @@ class Config(BaseModel):
     id: str | None = _column("the post's id (default: found by name)")
     time: str | None = _column("the time (default: found by name)")
     author: str | None = _column("the author (default: found by name)")
-    by: str | None = _column("the sides to compare")
+    by: str | None = Field(
+        None, title="NAME", description="the sides to compare: a column or a view"
+    )
     group: str | None = _column("separate corpora, such as topics or products")
     source: str | None = _column("the outlet of an article")
     encoding: str | None = Field(
@@ -51,6 +63,21 @@ class Config(BaseModel):
         None, title="A,B", description="these parts (default: all that the input supports)"
     )
     words: int = Field(60, ge=10, le=2000, title="N", description="the length of a summary")
+    append: bool = Field(False, description="add the input to what the folder holds")
+    key_points: str | None = Field(
+        None, title="FILE", description="count these (CSV: text, optional group), not found ones"
+    )
+    entities: str | None = Field(
+        None, title="FILE", description="names and aliases for highlights (CSV: name, alias)"
+    )
+    view: tuple[str, ...] = Field(
+        (), title="NAME=MODEL", description="one more view: a trained folder or a classifier"
+    )
+    anonymize: bool = Field(False, description="leave handles, links and ids out of the brief")
+    show: tuple[str, ...] = Field(
+        (), title="COL", description="show this column, such as author, beside the brief's posts"
+    )
+    represent: Literal["text", "5w1h"] = Field("text", description="what events are found by")
     clusterer: Clusterer = Field("graph", description="how sub-events are found")
 
     encoder: str | None = Field(
@@ -68,6 +95,21 @@ class Config(BaseModel):
     def _split_parts(cls, value: object) -> object:
         return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
 
+    @field_validator("view", "show", mode="before")
+    @classmethod
+    def _list_values(cls, value: object) -> object:
+        if isinstance(value, dict):
+            return [f"{name}={model}" for name, model in value.items()]
+        return [value] if isinstance(value, str) else value
+
+    @field_validator("key_points", "entities", "encoder", mode="before")
+    @classmethod
+    def _absolute_path(cls, value: object) -> object:
+        """`--append` reads these again, perhaps from another working directory."""
+        if not isinstance(value, str | Path):
+            return value
+        return str(Path(value).resolve() if Path(value).exists() else value)
+
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str) -> str:
@@ -76,9 +118,6 @@ class Config(BaseModel):
         except (KeyError, ValueError, OSError):
             raise ValueError("name an IANA zone such as Europe/Berlin") from None
         return name
-
-    def wants(self, part: Part) -> bool:
-        return self.only is None or part in self.only
 
 
 def load_config(file: str | Path | None = None, **options: Any) -> Config:

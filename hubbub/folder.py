@@ -101,6 +101,10 @@ class Folder:
             raise InputError(f"{self.path} has no {name} table. Run again without --only.")
         return self._read(name, run.versions[name], columns, where)
 
+    def table_names(self) -> list[str]:
+        names = (path.name for path in (self.path / "tables").glob("*"))
+        return sorted(filter(self.has_table, names))
+
     def has_table(self, name: str) -> bool:
         return any((self.table_path(name) / "_delta_log").glob("*.json"))
 

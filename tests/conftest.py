@@ -1,6 +1,10 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
 
+import hubbub
+from hubbub.folder import Folder
 from hubbub.models.encoder import choose_encoder, load_encoder
 from hubbub.models.hub import ENGLISH_ENCODER
 
@@ -25,3 +29,31 @@ def encoder_spec():
 @pytest.fixture(scope="session")
 def encoder(encoder_spec):
     return load_encoder(encoder_spec)
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The demo's posts."""
+    return Path(__file__).parents[1] / "examples" / "posts.csv"
+
+
+@pytest.fixture(scope="session")
+def demo(spark, sample, tmp_path_factory):
+    """The full default run of the demo. Tests that change it work on a copy."""
+    return hubbub.run(sample, tmp_path_factory.mktemp("demo") / "out", by="side", quiet=True)
+
+
+@pytest.fixture(scope="session")
+def table():
+    """Reads a table of a folder's last run, without Spark, in a fixed order."""
+
+    def read(path, name):
+        folder = Folder(path)
+        rows = folder.read(folder.last_run(), name).to_pandas()
+        return (
+            rows.iloc[rows.astype(str).agg("|".join, axis=1).argsort()].reset_index(drop=True)
+            if len(rows)
+            else rows
+        )
+
+    return read

@@ -38,18 +38,23 @@ class Layout:
     def place(self, vectors: np.ndarray) -> np.ndarray:
         """The cell of each vector, or -1."""
         # In float64, so that a near tie falls the same way in any batch.
-        similarity = self.space.centred(vectors).astype(float) @ self.centres.astype(float).T
+        similarity = self.space.centred(vectors.astype(float)) @ self.centres.astype(float).T
         cells = similarity.argmax(axis=1)
         return np.where(similarity.max(axis=1) >= self.floors[cells], cells, -1)
 
 
 def fit_layout(
-    sample: np.ndarray, space: Space, texts: int, clusterer: Clusterer, smallest: int
+    sample: np.ndarray,
+    space: Space,
+    texts: int,
+    clusterer: Clusterer,
+    smallest: int,
+    cell_texts: int = CELL_TEXTS,
 ) -> Layout:
     """For the default, cells of like texts. For the other clusterers, a cell is a cluster."""
     centred = space.centred(sample)
     if clusterer == "graph":
-        labels = kmeans(centred, math.ceil(texts / CELL_TEXTS))[0]
+        labels = kmeans(centred, math.ceil(texts / cell_texts))[0]
     else:
         labels = cluster(centred, clusterer, smallest)
     found = labels >= 0
@@ -61,5 +66,5 @@ def fit_layout(
             members = centred[labels == cell]
             floors[cell] = np.quantile(members @ centre, 0.05) if len(members) else np.inf
     expected = np.bincount((centred @ centres.T).argmax(axis=1), minlength=len(centres))
-    shards = np.ceil(expected * texts / len(sample) / (2 * CELL_TEXTS)).clip(min=1).astype(int)
+    shards = np.ceil(expected * texts / len(sample) / (2 * cell_texts)).clip(min=1).astype(int)
     return Layout(space, centres, floors, shards)

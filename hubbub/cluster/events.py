@@ -21,7 +21,7 @@ _PREFERENCE = 0.1
 # core's texts that lets a stray join it.
 _CORE, _JOIN = 0.40, 0.32
 # Between centred vectors.
-_SAME_SUBEVENT, _SAME_EVENT, _SAME_CENTRE, _RELATED = 0.6, 0.35, 0.55, 0.2
+_SAME_SUBEVENT, _SAME_EVENT, _SAME_CENTRE, _RELATED = 0.6, 0.35, 0.5, 0.2
 # An event with less than this share of the corpus is a detail of a larger one, if one is near.
 _MINOR_SHARE = 0.01
 # Time is told in this many steps, and two bursts at different times lose this much similarity.
@@ -94,7 +94,7 @@ def same_subevents(clusters: Clusters) -> np.ndarray:
 
 def find_events(subevents: Clusters, smallest: int) -> np.ndarray:
     """A label for each sub-event, or -1 where too few voices are behind it."""
-    # Two bursts lose similarity as far as they miss each other in time. A steady subject loses none.
+    # Two bursts lose similarity as far as they miss each other in time; a steady subject, none.
     burst = np.sqrt(_OTHER_TIME * subevents.agreement(subevents.times).clip(min=0))
     timed = np.hstack([unit(subevents.centred), unit(subevents.times) * burst[:, None]])
     labels = merge_by_average(timed, _SAME_EVENT, apart=burst)

@@ -1,16 +1,24 @@
 """What finding events takes from the corpus as a whole: its centre and its scale."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Self
 
 import numpy as np
 
+from hubbub.text.words import split_words, stop_words
 from hubbub.vectors import unit
 
 # A corpus is centred as if it held this many unrelated texts too. Fully centred, a lone story
 # of 100 texts would keep only the differences in their wording, and shatter.
 _PRIOR_TEXTS = 300
+# A search word is in this share of the texts, and moves their mean vector only to this cosine.
+_FREQUENT, _ALIKE = 0.25, 0.8
+# A corpus that has search words has one in this share of its texts.
+_ONE_SUBJECT = 0.4
+_WORD_TEXTS, WORD_CHARACTERS = 4000, 300
 
 
 def small_talk() -> list[str]:
@@ -24,18 +32,53 @@ class Space:
 
     chatter: np.ndarray
     centre: np.ndarray
+    ignored: np.ndarray  # orthonormal rows: directions in which a difference does not count
 
     @classmethod
-    def fit(cls, sample: np.ndarray, chatter: np.ndarray, texts: int) -> Self:
-        """From a sample of the vectors of a corpus of `texts` texts."""
-        mean = unit(sample - chatter).mean(axis=0)
-        return cls(chatter, mean * np.float32(texts / (texts + _PRIOR_TEXTS)))
+    def fit(
+        cls, cleaned: Sequence[str], sample: np.ndarray, chatter: np.ndarray, texts: int
+    ) -> Self:
+        """From a sample, with its vectors, of a corpus of `texts` texts."""
+        plain = unit(sample - chatter)
+        centre = plain.mean(axis=0) * np.float32(texts / (texts + _PRIOR_TEXTS))
+        step = len(plain) // _WORD_TEXTS + 1
+        return cls(chatter, centre, _search_word_directions(cleaned[::step], plain[::step]))
 
     def plain(self, vectors: np.ndarray) -> np.ndarray:
         return unit(vectors - self.chatter)
 
     def centred(self, vectors: np.ndarray) -> np.ndarray:
-        return unit(self.plain(vectors) - self.centre)
+        centred = self.plain(vectors) - self.centre
+        return unit(centred - centred @ self.ignored.T @ self.ignored)
+
+
+def _search_word_directions(cleaned: Sequence[str], plain: np.ndarray) -> np.ndarray:
+    """How the words that a corpus was collected by move a vector.
+
+    Left in, they part "Got my shot #Pfizer" from "Got my shot #Covid". Such a word is frequent,
+    and the texts with it are on the whole like those without, which a story's own name is not.
+    """
+    nothing = plain[:0]
+    if len(cleaned) < _PRIOR_TEXTS:
+        return nothing
+    lowered = [text[:WORD_CHARACTERS].lower() for text in cleaned]
+    held = [set(split_words(text)) - stop_words("en") for text in lowered]
+    counts = Counter(word for words in held for word in sorted(words))
+    if max(counts.values(), default=0) < _ONE_SUBJECT * len(held):
+        return nothing
+    directions, letters = [], np.zeros(len(held))
+    for word, count in counts.most_common(8):
+        if _FREQUENT <= count / len(held) <= 0.97:
+            has_it = np.array([word in words for words in held])
+            with_it, without = plain[has_it].mean(axis=0), plain[~has_it].mean(axis=0)
+            if unit(with_it) @ unit(without) >= _ALIKE:
+                directions.append(with_it - without)
+                letters += [text.count(word) * len(word) / (len(text) or 1) for text in lowered]
+    if not directions:
+        return nothing
+    # One more direction: how much of a text is such words, as in a post that is mostly tags.
+    directions.append((letters - letters.mean()) @ plain)
+    return np.linalg.qr(np.transpose(directions))[0].T.astype(np.float32)
 
 
 def smallest_event(texts: int) -> int:

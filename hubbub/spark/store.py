@@ -20,6 +20,8 @@ from hubbub.folder import Folder, Run
 from hubbub.spark.session import setting
 
 Mode = Literal["append", "overwrite"]
+# The tables that runs add to. All others belong to one run.
+_SHARED = ("vectors", "forgotten")
 
 
 class Store(ABC):
@@ -29,6 +31,7 @@ class Store(ABC):
         self.spark, self.folder = spark, folder
         self._work = folder.path / ".work"
         self._tables: dict[str, DataFrame] = {}
+        self._carried: dict[str, int] = {}
 
     @abstractmethod
     def read(self, name: str, version: int | None = None) -> DataFrame:
@@ -54,11 +57,31 @@ class Store(ABC):
         """Add rows for good and at once: finished work that a later attempt can reuse."""
         self._write(name, frame, "append")
 
-    def commit(self, details: dict[str, Any], *, shared: tuple[str, ...] = ()) -> Run:
-        """Make the tables that were `put`, and the appended ones in `shared`, the folder's run."""
-        versions = {name: self._publish(name, frame) for name, frame in self._tables.items()}
-        for name in shared:
-            versions[name] = DeltaTable(self.folder.table_path(name)).version()
+    def replace(self, name: str, frame: DataFrame) -> None:
+        """Overwrite, at once, a table that is otherwise appended to."""
+        self._write(name, frame, "overwrite")
+
+    def carry(self, versions: dict[str, int]) -> None:
+        """Make an earlier run's tables part of this one, unless they are `put` anew."""
+        self._carried |= versions
+
+    def current(self, name: str) -> DataFrame | None:
+        """A table as this run has it so far."""
+        if name in self._tables:
+            return self._tables[name]
+        return self.read(name, self._carried[name]) if name in self._carried else None
+
+    def commit(self, details: dict[str, Any]) -> None:
+        """Make the tables that were `put` or carried the folder's run."""
+        versions = self._carried | {
+            name: self._publish(name, frame) for name, frame in self._tables.items()
+        }
+        for name in sorted(set(self.folder.table_names()) - set(self._tables) - {"runs"}):
+            table = DeltaTable(self.folder.table_path(name))
+            if name in _SHARED:
+                versions[name] = table.version()
+            elif name not in versions and table.file_uris():
+                table.delete()  # An earlier run's part, which would mislead a direct reader.
         run = Run(len(self.folder.runs()) + 1, versions, details)
         row = {
             "run": [run.number],
@@ -67,7 +90,13 @@ class Store(ABC):
             "details": [json.dumps(details)],
         }
         self.append("runs", self.spark.createDataFrame(pa.table(row)).coalesce(1))
-        return run
+
+    def purge_history(self) -> None:
+        """Delete every file that the last run does not use, with what it says of past posts."""
+        for name in self.folder.table_names():
+            DeltaTable(self.folder.table_path(name)).vacuum(
+                retention_hours=0, enforce_retention_duration=False, dry_run=False, full=True
+            )
 
     def clear_work(self) -> None:
         shutil.rmtree(self._work, ignore_errors=True)
@@ -91,6 +120,8 @@ class _DeltaSparkStore(Store):
         path = self.folder.table_path(name)
         # Some platforms turn deletion vectors on for new tables, which plain Parquet readers miss.
         writer = frame.write.format("delta").option("delta.enableDeletionVectors", "false")
+        # Statistics would copy texts and names into the log, out of reach of `purge_history`.
+        writer = writer.option("delta.dataSkippingNumIndexedCols", "0")
         writer.option("overwriteSchema", mode == "overwrite").save(_for_spark(path), mode=mode)
         return DeltaTable(path).version()
 

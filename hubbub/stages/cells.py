@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from hubbub.cluster.cells import Layout, fit_layout, largest_whole, sample_size
+from hubbub.cluster.cells import CELL_TEXTS, Layout, fit_layout, largest_whole, sample_size
 from hubbub.cluster.space import Space, smallest_event
 from hubbub.config import Clusterer
 from hubbub.spark.udfs import in_order, one_thread, unpack
@@ -26,13 +26,25 @@ def fit_layouts(items: DataFrame, total: int, chatter: np.ndarray, clusterer: Cl
     if not counts:
         return {}
 
+    cell_texts = CELL_TEXTS
+
     def fit(sample: pa.Table) -> pa.Table:
         key = sample["group_key"][0].as_py()
-        vectors, texts = unpack(in_order(sample, "text_id")["vector"]), counts[key]
+        sample = in_order(sample, "text_id")
+        vectors, texts = unpack(sample["vector"]), counts[key]
         with one_thread():
-            space = Space.fit(vectors, chatter, texts)
-            layout = fit_layout(vectors, space, texts, clusterer, smallest_event(len(vectors)))
-        np.savez(saved := io.BytesIO(), space.centre, layout.centres, layout.floors, layout.shards)
+            space = Space.fit(sample["clean"].to_pylist(), vectors, chatter, texts)
+            layout = fit_layout(
+                vectors, space, texts, clusterer, smallest_event(len(vectors)), cell_texts
+            )
+        np.savez(
+            saved := io.BytesIO(),
+            space.centre,
+            space.ignored,
+            layout.centres,
+            layout.floors,
+            layout.shards,
+        )
         return pa.table({"group_key": [key], "layout": [saved.getvalue()]})
 
     shares = [(key, sample_size(texts, clusterer) / texts) for key, texts in counts.items()]
@@ -42,14 +54,14 @@ def fit_layouts(items: DataFrame, total: int, chatter: np.ndarray, clusterer: Cl
             "group_key",
         )
         .where(F.pmod(F.xxhash64("text_id"), F.lit(2**30)) < F.col("share") * 2**30)
-        .select("group_key", "text_id", "vector")
+        .select("group_key", "text_id", "clean", "vector")
         .groupBy("group_key")
         .applyInArrow(fit, "group_key string, layout binary")
     )
     layouts = {}
     for key, saved in fitted.collect():
-        centre, *rest = np.load(io.BytesIO(saved)).values()
-        layouts[key] = (Layout(Space(chatter, centre), *rest), counts[key])
+        centre, ignored, *rest = np.load(io.BytesIO(saved)).values()
+        layouts[key] = (Layout(Space(chatter, centre, ignored), *rest), counts[key])
     return layouts
 
 

@@ -6,7 +6,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from hubbub.models.encoder import EncoderSpec
-from hubbub.stages.census import Period
+from hubbub.period import Period
 
 
 @dataclass(frozen=True)

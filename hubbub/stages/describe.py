@@ -14,6 +14,7 @@ from pyspark.sql.types import StructType
 from hubbub.cluster.themes import find_themes
 from hubbub.spark.udfs import in_order, one_thread, pack, task_count, unpack
 from hubbub.stages.corpus import Corpus, count_copies, sizes
+from hubbub.stages.posts import short_hash
 from hubbub.summarize.events import Description, Text, describe, summarise
 from hubbub.text.terms import Term, background, distinctive
 from hubbub.vectors import unit
@@ -64,7 +65,7 @@ def described(corpus: Corpus, members: DataFrame, words: int) -> DataFrame:
 
 
 def _sample(texts: DataFrame) -> DataFrame:
-    """Each sub-event's most repeated texts, then others by their hash, with what each stands for."""
+    """Each sub-event's most repeated texts, then others by hash, with what each stands for."""
     event, subevent = Window.partitionBy("event_id"), Window.partitionBy("event_id", "subevent_id")
     size = F.count("*").over(subevent)
     quota = F.greatest(F.lit(_SUBEVENT_TEXTS), _EVENT_TEXTS * size / F.count("*").over(event))
@@ -111,6 +112,16 @@ def _describe(sample: pa.Table, words: int) -> list[dict[str, Any]]:
     return rows
 
 
+def renamed(described: DataFrame, titles: dict[str, str]) -> DataFrame:
+    """With an analyst's titles, by id. Such a title quotes no post."""
+    if not titles:
+        return described
+    given = F.create_map(*(F.lit(text) for pair in titles.items() for text in pair))
+    title = F.try_element_at(given, F.coalesce("subevent_id", "event_id"))
+    quoted = F.when(title.isNull(), F.col("title_post_id"))
+    return described.withColumns({"title": F.coalesce(title, "title"), "title_post_id": quoted})
+
+
 def subevents(described: DataFrame) -> DataFrame:
     """The `subevents` table."""
     return described.where(F.col("subevent_id").isNotNull()).select(
@@ -132,7 +143,8 @@ def events(described: DataFrame) -> DataFrame:
         .select(
             *("event_id", "group", "theme", "title", F.array_join("quotes", "\n").alias("summary")),
             *("post_ids", "posts", "voices", "rank", "terms", "title_post_id", "cohesion"),
-            *("first_at", "last_at", "centre"),
+            *("first_at", "last_at"),
+            F.concat(F.lit("t"), short_hash("group", "theme").substr(1, 14)).alias("theme_id"),
         )
     )
 

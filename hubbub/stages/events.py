@@ -12,8 +12,9 @@ from pyspark.sql import functions as F
 from hubbub.cluster.cells import CELL_TEXTS
 from hubbub.cluster.classic import cluster
 from hubbub.cluster.episodes import APART_DAYS, find_episodes
-from hubbub.cluster.space import Space, smallest_event
+from hubbub.cluster.space import WORD_CHARACTERS, Space, smallest_event
 from hubbub.config import Clusterer
+from hubbub.period import DAY
 from hubbub.spark.udfs import Keep, in_order, one_thread, pack, task_count, task_device, unpack
 from hubbub.stages.cells import Layouts, fit_layouts, place
 from hubbub.stages.corpus import Corpus, group_key
@@ -37,7 +38,10 @@ def find_stories(
     if period := corpus.period:
         span = max(_SHORTEST_SPAN, period.usual_last - period.usual_first)
         moment = (F.unix_seconds("first_at") - period.usual_first) / span
-    items = corpus.items.select(group_key(), "text_id", "voices", "vector", moment.alias("moment"))
+    opening = F.substring("clean", 1, WORD_CHARACTERS).alias("clean")
+    items = corpus.items.select(
+        group_key(), "text_id", "voices", "vector", moment.alias("moment"), opening
+    )
     layouts = fit_layouts(items, corpus.item_count, chatter, clusterer)
     device = corpus.encoder.device
 
@@ -74,7 +78,11 @@ def _find_parts(
     layout, count = layouts.get(key, (None, len(cell)))
     smallest, is_one_cluster = smallest_event(count), layout and clusterer != "graph"
     with one_thread():
-        space = layout.space if layout else Space.fit(vectors, chatter, count)
+        space = (
+            layout.space
+            if layout
+            else Space.fit(cell["clean"].to_pylist(), vectors, chatter, count)
+        )
         voices, moments = (cell[name].to_numpy().astype(float) for name in ("voices", "moment"))
         texts = Clusters.of_texts(vectors, voices, moments, space)
         if is_one_cluster:
@@ -129,11 +137,11 @@ def _merge_parts(found: pa.Table, clusterer: Clusterer) -> pa.Table:
 
 def assign(corpus: Corpus, stories: DataFrame, keep: Keep) -> DataFrame:
     """The `assignments` table."""
-    day = F.floor(F.unix_seconds("created_at") / 86_400).alias("day")
+    day = F.floor(F.unix_seconds("created_at") / DAY).alias("day")
     members = corpus.posts.select("post_id", group_key(), "text_id", day).join(
         stories, ["group_key", "text_id"], "left"
     )
-    if corpus.period and corpus.period.last - corpus.period.first >= APART_DAYS * 86_400:
+    if corpus.period and corpus.period.last - corpus.period.first >= APART_DAYS * DAY:
         # A post with no time goes with its story's largest episode.
         members = keep(members.fillna({"day": _NO_DAY}))
         members = members.join(_episodes(members), ["group_key", "story", "day"], "left")

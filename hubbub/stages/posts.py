@@ -18,15 +18,33 @@ def short_hash(*columns: Column | str) -> Column:
     return F.sha1(F.to_json(F.array(*(value.cast("string") for value in values)))).substr(1, 20)
 
 
+def voice_of(author: Column) -> Column:
+    return F.lower(F.ltrim(author, F.lit("@")))
+
+
+def _identity() -> tuple[Column, Column]:
+    """A hash of what makes a post that post, and whether equal hashes mean the same post."""
+    time = F.unix_micros("created_at")
+    has_id = F.col("input_id").isNotNull() & ~F.col("input_id").rlike(_ROUNDED_ID)
+    is_telling = has_id | (F.col("author").isNotNull() & time.isNotNull())
+    return short_hash("input_id", "text", "author", "group", F.when(~has_id, time)), is_telling
+
+
+def _as_repeat(is_repeat: Column) -> dict[str, Column]:
+    as_read = F.to_json(F.struct("input_id", "text", "author", "created_at"), {"timeZone": "UTC"})
+    return {
+        "reason": F.when(is_repeat, "repeat").otherwise(F.col("reason")),
+        "raw": F.when(is_repeat, as_read).otherwise(F.col("raw")),
+    }
+
+
 def identify(records: DataFrame) -> DataFrame:
     """Give each good record a `post_id`, or the reason `repeat` if it was collected twice.
 
     Ids come from the content, so they do not depend on the order of the rows.
     """
     time, is_good = F.unix_micros("created_at"), F.col("reason").isNull()
-    has_id = F.col("input_id").isNotNull() & ~F.col("input_id").rlike(_ROUNDED_ID)
-    has_identity = has_id | (F.col("author").isNotNull() & time.isNotNull())
-    identity = short_hash("input_id", "text", "author", "group", F.when(~has_id, time))
+    identity, has_identity = _identity()
     others = [name for name in FIELDS if name not in ("created_at", "text")]
     details = F.xxhash64(time, *others, F.array_sort(F.map_entries("extra")))
 
@@ -47,15 +65,38 @@ def identify(records: DataFrame) -> DataFrame:
         "identity",
         F.when(F.col("copy") > 1, F.col("copy").cast("string")),
     )
-    as_read = F.to_json(F.struct("input_id", "text", "author", "created_at"), {"timeZone": "UTC"})
-    return ranked.select(
-        F.when(is_post, F.when(is_unique, F.col("input_id")).otherwise(made_id)).alias("post_id"),
-        *FIELDS,
-        "extra",
-        "bad_time",
-        "file",
-        F.when(F.col("is_repeat"), "repeat").otherwise(F.col("reason")).alias("reason"),
-        F.when(F.col("is_repeat"), as_read).otherwise(F.col("raw")).alias("raw"),
+    post_id = F.when(is_post, F.when(is_unique, F.col("input_id")).otherwise(made_id))
+    return ranked.withColumns({"post_id": post_id, **_as_repeat(F.col("is_repeat"))}).select(
+        *("post_id", *FIELDS, "extra", "bad_time", "file", "reason", "raw"),
+        F.when(has_identity, F.col("identity")).alias("identity"),
+        F.xxhash64("identity", "details", "raw").alias("checksum"),
+    )
+
+
+def as_records(posts: DataFrame, rejects: DataFrame) -> DataFrame:
+    """Stored tables in the form that `identify` gives."""
+    identity, has_identity = _identity()
+    return (
+        posts.withColumn("identity", F.when(has_identity, identity))
+        .drop("voice", "text_id")
+        .unionByName(rejects, allowMissingColumns=True)
+        .withColumn("checksum", F.lit(None).cast("long"))
+    )
+
+
+def appended(old: DataFrame, new: DataFrame | None, run: int) -> DataFrame:
+    """Both, where a new record that `old` holds is a repeat, and old posts keep their ids."""
+    if new is None:
+        return old
+    held = old.select("identity", F.lit(True).alias("is_held")).dropna()
+    taken = old.select("post_id", F.lit(True).alias("is_taken")).dropna()
+    is_repeat = F.col("reason").isNull() & F.col("is_held").isNotNull()
+    post_id = F.when(F.col("is_taken"), F.concat("post_id", F.lit(f"~run{run}")))
+    return old.unionByName(
+        new.join(held, "identity", "left")
+        .join(taken, "post_id", "left")
+        .withColumns({"post_id": F.coalesce(post_id, "post_id"), **_as_repeat(is_repeat)})
+        .select(*new.columns)
     )
 
 
@@ -67,7 +108,7 @@ def posts(cleaned: DataFrame, copies: DataFrame) -> DataFrame:
     """The `posts` table. `copies` gives the `text_id` of each `key_id` that is not its own."""
     is_repost = F.coalesce("is_repost", F.lit(False)) | F.col("marked_repost")
     voice = F.coalesce(
-        F.lower(F.ltrim("author", F.lit("@"))),
+        voice_of(F.col("author")),
         F.when(F.col("is_repost"), F.concat(F.lit("reposts of "), "text_id")),
         F.concat(F.lit("post "), "post_id"),
     )
@@ -76,5 +117,5 @@ def posts(cleaned: DataFrame, copies: DataFrame) -> DataFrame:
         .join(copies, "key_id", "left")
         .withColumns({"text_id": F.coalesce("text_id", "key_id"), "is_repost": is_repost})
         .withColumn("voice", voice)
-        .select("post_id", *FIELDS, "voice", "text_id", "extra")
+        .select("post_id", *FIELDS, "voice", "text_id", "extra", "file", "bad_time")
     )

@@ -9,6 +9,7 @@ import numpy as np
 
 from hubbub.summarize.digest import digest
 from hubbub.text.clean import HANDLE, HASHTAG, clean
+from hubbub.text.privacy import without_addresses
 from hubbub.text.quotable import is_cut_off, is_offensive, is_quotable, is_spam, trimmed
 from hubbub.text.sentences import split_sentences
 from hubbub.text.terms import Term, count_terms, distinctive, terms_in
@@ -35,7 +36,7 @@ class Text:
 
     @cached_property
     def terms(self) -> dict[str, str]:
-        return terms_in(self.clean[:2000], self.language)
+        return terms_in(without_addresses(self.clean[:2000]), self.language)
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -148,6 +149,7 @@ def _faults(sentence: str) -> float:
         + 0.06 * len(HANDLE.findall(sentence))
         + 0.06 * sentence.endswith("?")
         + 0.08 * sentence.endswith(":")
+        + 0.08 * (sum(map(sentence.count, '"“”')) % 2)
         + 0.04 * sentence[:1].islower()
         + 0.08 * (" RT " in sentence or "|" in sentence or "\ufffd" in sentence)
         + 0.1 * (2 * sum(map(str.isupper, letters)) > len(letters))

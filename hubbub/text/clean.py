@@ -17,10 +17,18 @@ _REPOST_PREFIX = re.compile(
 _ENTITY = re.compile(r"&(?:amp;)*#?\w+;")
 # R writes what it cannot encode as <U+20B9> or <ed>.
 _R_ESCAPE = re.compile(r"<U\+[0-9A-F]{4,8}>|<e[0-9a-f]>")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
+# Punctuation that was encoded as JSON twice.
+_JSON_ESCAPE = re.compile(r"\\u(002[0-9a-f]|20[12][0-9a-f])")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m"  # a terminal's colours
+    "|[\x00-\x08\x0e-\x1f\x7f-\x9f\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff]"
+)
 _CUT_LINK = re.compile(r"\s(?:h|ht|htt|https?:?/?)\s?(?=(?:…|\.\.\.)$)")
 _WORD_BREAK = re.compile(
-    r"_+|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)"
+    r"""_+ | (?<=[a-z]{3})(?=\d)
+    | (?<=[a-z]{2})(?=[A-Z])(?![B-HJ-Z][A-Z][a-z])       # CarFree, but not BioNTech
+    | (?:(?<=[A-Z]{2})|(?<=[AI]))(?=[A-Z][a-z]{2})       # NHSStaff, WhatADay""",
+    re.VERBOSE,
 )
 
 
@@ -34,6 +42,9 @@ def as_displayed(text: str) -> str:
         text = _ENTITY.sub(lambda found: html.unescape(found[0].replace("&amp;", "&")), text)
     if "<" in text:
         text = _R_ESCAPE.sub("", text)
+    if "\\u" in text:
+        text = _JSON_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+    text = unicodedata.normalize("NFC", text)
     return " ".join(_INVISIBLE.sub("", _REPOST_PREFIX.sub("", text)).split())
 
 

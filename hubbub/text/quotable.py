@@ -8,9 +8,9 @@ from hubbub.text.words import split_words
 _OFFENSIVE = re.compile(
     r"""fuck|shit(?!ake)|bitch|nigg[aeu]|asshole|\bf\*+\w*|\bsh\*+t|\b(?:
     ass(?:es)?|bastards?|beaners?|chinks?|cocks?|coons?|cunts?|dickheads?|dykes?|fag(?:g\w+|s)?|
-    fck\w*|gooks?|hoes?|kikes?|libtards?|niggs?|pakis?|piss(?:ed)?|porn\w*|presstitutes?|puss(?:y|ies)|
-    putas?|ragheads?|retard(?:s|ed)?|sluts?|spics?|stfu|towelheads?|trann(?:y|ies)|twats?|wankers?|
-    wetbacks?|whores?|wtf)\b""",
+    fck\w*|gooks?|hoes?|kikes?|libtards?|niggs?|pakis?|piss(?:ed)?|porn\w*|presstitutes?|
+    puss(?:y|ies)|putas?|ragheads?|retard(?:s|ed)?|sluts?|spics?|stfu|towelheads?|trann(?:y|ies)|
+    twats?|wankers?|wetbacks?|whores?|wtf)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SPAM = re.compile(

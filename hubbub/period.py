@@ -1,0 +1,44 @@
+"""The time that a corpus covers, and the steps in which it is shown."""
+
+from dataclasses import dataclass
+
+_MINUTE, _HOUR, DAY = 60, 3600, 86_400
+_STEPS = {
+    **{n * _MINUTE: "minute" if n == 1 else f"{n} minutes" for n in (1, 2, 5, 10, 30)},
+    **{n * _HOUR: "hour" if n == 1 else f"{n} hours" for n in (1, 3, 6)},
+    DAY: "day",
+    **{n * 7 * DAY: "week" if n == 1 else f"{n} weeks" for n in (1, 4, 13, 52)},
+}
+_MOST_STEPS = 150
+
+
+@dataclass(frozen=True)
+class Period:
+    """In epoch seconds. The usual times leave out the earliest and latest few, often false."""
+
+    first: int
+    last: int
+    usual_first: int
+    usual_last: int
+
+    @property
+    def start(self) -> int:
+        """The first time, unless it lies far before all the rest."""
+        return self.first if self.usual_first - self.first <= self._reach else self.usual_first
+
+    @property
+    def end(self) -> int:
+        return self.last if self.last - self.usual_last <= self._reach else self.usual_last
+
+    @property
+    def step(self) -> int:
+        fitting = (step for step in _STEPS if (self.end - self.start) / step <= _MOST_STEPS)
+        return next(fitting, max(_STEPS))
+
+    @property
+    def step_name(self) -> str:
+        return _STEPS[self.step]
+
+    @property
+    def _reach(self) -> int:
+        return max(self.usual_last - self.usual_first, _HOUR)

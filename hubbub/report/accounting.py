@@ -1,0 +1,58 @@
+"""How the input was accounted for, and with which settings and models."""
+
+from importlib.metadata import version
+from pathlib import PurePath
+from typing import Any
+
+from hubbub.config import Config
+from hubbub.report.stored import Row, StoredRun
+
+_PATHS = ("encoder", "entities", "key_points", "view")
+_REASONS = {
+    "repeat": "collected twice",
+    "no_text": "with no text",
+    "broken": "broken",
+    "deleted": "deleted by the author or the platform",
+    "too_large": "past the size limit",
+    "forgotten": "removed on request",
+}
+
+
+def account(stored: StoredRun) -> Row:
+    records, posts, encoder = (
+        stored.details.get(key, {}) for key in ("records", "posts", "encoder")
+    )
+    defaults = Config().model_dump(mode="json")
+    return {
+        "rows": records["posts"] + sum(records["rejects"].values()),
+        "posts": posts["posts"],
+        "rejects": [
+            {"reason": reason, "meaning": _REASONS.get(reason, reason), "rows": rows}
+            for reason, rows in sorted(records["rejects"].items())
+        ],
+        "texts": stored.details["texts"],
+        **{key: posts[key] for key in ("without_words", "other_language", "without_time")},
+        "bad_times": records["bad_times"],
+        "languages": stored.details["languages"],
+        "files": [
+            {"name": stored.words(_without_folders(name)), "rows": rows}
+            for name, rows in records["files"].items()
+        ],
+        "settings": {
+            name: _without_folders(value) if name in _PATHS else value
+            for name, value in stored.settings.items()
+            if value != defaults.get(name)
+        },
+        "encoder": {key: _without_folders(value) for key, value in encoder.items()},
+        "hubbub": version("hubbub"),
+    }
+
+
+def _without_folders(value: Any) -> Any:
+    """A brief is sent on, and the folders of its maker's machine are no part of it."""
+    if isinstance(value, list):
+        return [_without_folders(part) for part in value]
+    if not isinstance(value, str) or value.startswith("table:"):
+        return value
+    name, equals, path = value.rpartition("=")
+    return name + equals + (PurePath(path).name or path)

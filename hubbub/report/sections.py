@@ -1,0 +1,162 @@
+"""The parts of brief.json, each from its tables. Quotes carry the ids of their posts."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow.compute as pc
+
+from hubbub.report.stored import Row, StoredRun, among
+from hubbub.statements import HIGHLIGHT, VIEW
+
+# What the brief lists. The tables hold everything.
+_EVENTS, _FEWEST_EVENTS_A_GROUP, _SUBEVENTS, _STORIES, _ASPECTS = 300, 10, 8, 40, 12
+_SLOTS = ("who", "verb", "what", "when", "where", "why", "how")
+SENTIMENTS = ("negative", "neutral", "positive")
+
+
+class Sections:
+    """Of the `groups` shown, in which None stands for posts that have no group."""
+
+    def __init__(self, stored: StoredRun, groups: list[str | None]) -> None:
+        self.stored, self.groups = stored, groups
+        self.hidden = set(stored.details["corrections"]["hide"])
+        self.quoted: set[str] = set()
+
+    def quote(self, text: str, post_id: str | None, **more: Any) -> Row:
+        if post_id is not None:
+            self.quoted.add(post_id)
+        return {"text": self.stored.words(text), "post_id": post_id, **more}
+
+    def _quotes(self, row: Row, column: str = "summary") -> list[Row]:
+        lines = row[column].split("\n")
+        return [self.quote(*pair) for pair in zip(lines, row["post_ids"], strict=False)]
+
+    def _rows(self, name: str, where: Any = None) -> list[Row]:
+        shown = among("group", self.groups)
+        return self.stored.rows(name, where=shown if where is None else shown & where)
+
+    def events(self) -> list[Row]:
+        most = max(_FEWEST_EVENTS_A_GROUP, _EVENTS // len(self.groups))
+        rows = self._rows("events", pc.field("rank") <= most)
+        rows = [row for row in rows if row["event_id"] not in self.hidden]
+        rows.sort(key=lambda row: (self.groups.index(row["group"]), row["rank"]))
+        listed = among("event_id", [row["event_id"] for row in rows])
+        subevents = _by("event_id", self.stored.rows("subevents", where=listed))
+        cards = _by("event_id", self.stored.rows("event_cards", where=listed))
+        before = self.stored.earlier_sizes()
+        return [
+            {
+                **_pick(row, "event_id", "group", "theme_id", "posts", "voices", "cohesion"),
+                "theme": self.stored.words(row["theme"]),
+                "title": self.quote(row["title"], row["title_post_id"]),
+                "summary": self._quotes(row),
+                "terms": [self.stored.words(term) for term in row["terms"]],
+                **{key: self.stored.local(row[key]) for key in ("first_at", "last_at")},
+                "posts_before": None if before is None else before.get(row["event_id"], 0),
+                "card": self._card(cards[row["event_id"]]),
+                "subevent_count": len(subevents[row["event_id"]]),
+                "subevents": self._subevents(subevents[row["event_id"]]),
+            }
+            for row in rows
+        ]
+
+    def _subevents(self, rows: list[Row]) -> list[Row]:
+        shown = [row for row in rows if row["subevent_id"] not in self.hidden and len(rows) > 1]
+        shown.sort(key=lambda row: (-row["voices"], -row["posts"], row["subevent_id"]))
+        return [
+            _pick(row, "subevent_id", "posts", "voices")
+            | {"title": self.quote(row["title"], row["title_post_id"])}
+            for row in shown[:_SUBEVENTS]
+        ]
+
+    def _card(self, rows: list[Row]) -> list[Row]:
+        self.quoted.update(post_id for row in rows for post_id in row["post_ids"])
+        return [
+            _pick(row, "slot", "voices", "voices_read", "post_ids")
+            | {"answer": self.stored.words(row["answer"])}
+            for row in sorted(rows, key=lambda row: (_SLOTS.index(row["slot"]), -row["voices"]))
+        ]
+
+    def highlights(self) -> list[Row]:
+        return [
+            {
+                "statement_id": f"{HIGHLIGHT}{row['start'].timestamp():.0f}:{row['group'] or ''}",
+                **_pick(row, "group", "posts", "voices", "score"),
+                **{key: self.stored.local(row[key]) for key in ("start", "end", "peak_at")},
+                "entity": row["entity"] and self.stored.words(row["entity"]),
+                "terms": [self.stored.words(term) for term in row["terms"]],
+                "summary": self._quotes(row),
+            }
+            for row in sorted(
+                self._rows("highlights"), key=lambda r: (r["start"], r["group"] or "")
+            )
+        ]
+
+    def perspectives(self, sides: list[str]) -> list[Row]:
+        """A summary for each method and each of `sides`, or each sentiment if there are none."""
+        rows = self._rows("quotes", among("side", [*sides, None]))
+        rows.sort(key=lambda row: row["rank"])
+        found: dict[tuple[str, ...], Row] = {}
+        for row in rows:
+            key = tuple(row[name] or "" for name in ("group", "method", "side", "view"))
+            about = _pick(row, "group", "method", "side", "view", "texts", "texts_read")
+            triple = [row[name] for name in ("subject", "predicate", "object")]
+            found.setdefault(key, about | {"quotes": []})["quotes"].append(
+                self.quote(
+                    *(row["text"], row["post_id"]),
+                    **_pick(row, "voices", "sentiment"),
+                    triple=[self.stored.words(part) for part in triple] if all(triple) else None,
+                )
+            )
+        return [found[key] for key in sorted(found)]
+
+    def news(self) -> list[Row]:
+        rows = self._rows("summaries", pc.field("method") == "news")
+        rows = [row for row in rows if row["event_id"] not in self.hidden]
+        rows.sort(key=lambda row: (-row["articles"], row["group"] or "", row["event_id"] or ""))
+        aspects = defaultdict(list)
+        for row in self._rows("aspects", pc.field("rank") <= _ASPECTS):
+            aspects[row["group"], row["event_id"]].append(row)
+        return [
+            _pick(row, "group", "event_id", "articles", "reports")
+            | {
+                "quotes": [
+                    self.quote(text, post_id, source=source)
+                    for text, post_id, source in zip(
+                        row["quotes"], row["post_ids"], row["sources"], strict=True
+                    )
+                ],
+                "aspects": [
+                    self.quote(
+                        one["text"], one["post_id"], **_pick(one, "source", "outlets", "only")
+                    )
+                    for one in sorted(
+                        aspects[row["group"], row["event_id"]], key=lambda a: a["rank"]
+                    )
+                ],
+            }
+            for row in rows[: max(_STORIES, len(self.groups))]
+        ]
+
+    def sentiment(self) -> list[Row]:
+        return [
+            {
+                "group": group,
+                "label": label,
+                "statement_id": f"{VIEW}sentiment={label}:{group or ''}",
+            }
+            for group in self.groups
+            for label in SENTIMENTS
+        ]
+
+
+def _pick(row: Row, *names: str) -> Row:
+    return {name: row[name] for name in names}
+
+
+def _by(column: str, rows: Iterable[Row]) -> defaultdict[str, list[Row]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row[column]].append(row)
+    return grouped

@@ -1,0 +1,10 @@
+"""The ids of what a brief counts, other than events and key points, which have their own.
+
+Every number in a brief belongs to a statement, and the `evidence` table lists its posts.
+"""
+
+EVERYTHING = "all"
+# Each is followed by a group's name, which is empty where there are no groups.
+GROUP, UNASSIGNED = "group:", "unassigned:"
+# Followed by "sentiment=negative:" or by the epoch second of a peak's start and ":", then the group.
+VIEW, HIGHLIGHT = "view:", "peak:"
