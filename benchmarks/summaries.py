@@ -12,10 +12,12 @@ import numpy as np
 import summary_sets
 
 from hubbub.evaluate.baselines import SUMY
+from hubbub.evaluate.overlap import rouge
 from hubbub.evaluate.summaries import as_quoted, as_table, score, summarise
+from hubbub.models.claims import load_claim_reader
 from hubbub.models.encoder import choose_encoder, load_encoder
 from hubbub.models.hub import ENGLISH_ENCODER
-from hubbub.summarize.news import Article, NewsOptions, summarise_story
+from hubbub.summarize.news import Article, NewsOptions, find_arguments, summarise_story
 from hubbub.summarize.select import count_words
 
 PARTS = ("dutta", "opinosis", "neus", "basil", "fairsumm")
@@ -52,6 +54,20 @@ def overlap(data: Path, name: str) -> None:
     if name == "neus":
         sided = (replace(case, sides=list(map(str, range(len(case.texts))))) for case in cases)
         print("With each lead as a side:", as_table(score(sided, encode, baselines=())), sep="\n")
+        papers_method(cases)
+
+
+def papers_method(cases) -> None:
+    """The central sentence of each cluster, from all sentences, a mix, or arguments alone."""
+    is_argument = cache(lambda texts: find_arguments(texts, load_claim_reader()))
+    for aspects, share in (("kmeans", None), ("kmeans", 0.33), ("kmeans", 1), ("agglomerative", 1)):
+        scores = []
+        for case in cases:
+            articles = [Article(str(at), text) for at, text in enumerate(case.texts)]
+            options = NewsOptions(case.words, aspects, share, "centres")
+            news = summarise_story(articles, encode, options, lambda t: is_argument(tuple(t)))
+            scores.append(rouge(news.text, case.references)["rouge1"])
+        print(f"The paper's method, {aspects}, arguments {share}: ROUGE-1 {np.mean(scores):.1f}")
 
 
 def reworded(text: str, rng: random.Random) -> str:
@@ -64,7 +80,7 @@ def reworded(text: str, rng: random.Random) -> str:
 
 
 def basil(data: Path) -> None:
-    """Each outlet in turn is the loud one, with nine more copies of its article."""
+    """The outlets take turns at being the loud one, with nine more copies of its article."""
     stories = defaultdict(list)
     for line in (data / "basil/basil.jsonl").read_text(encoding="utf-8").splitlines():
         row = json.loads(line)["article"]

@@ -9,11 +9,12 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from hubbub.models.claims import load_claim_reader
 from hubbub.models.encoder import EncoderSpec
 from hubbub.spark.udfs import in_order, one_thread, task_count, task_device, task_threads
 from hubbub.stages.corpus import Corpus, group_key
 from hubbub.stages.vectors import task_encoder
-from hubbub.summarize.news import Article, NewsOptions, summarise_story
+from hubbub.summarize.news import Article, NewsOptions, find_arguments, summarise_story
 
 # About 100 words: a lead and a few paragraphs, and twice the longest post on most networks.
 _ARTICLE_CHARACTERS = 600
@@ -82,10 +83,8 @@ def _sample(posts: DataFrame) -> DataFrame:
 
 def _tell(story: pa.Table, spec: EncoderSpec, options: NewsOptions) -> dict[str, Any]:
     def is_argument(sentences: Sequence[str]) -> np.ndarray:
-        from hubbub.models.claims import load_claim_reader
-
         reader = load_claim_reader(device=task_device(spec.device), threads=task_threads())
-        return reader(sentences).clarity >= 0.5
+        return find_arguments(sentences, reader)
 
     columns = story.select(["post_id", "text", "source", "side", "language"])
     articles = [Article(**row) for row in columns.to_pylist()]

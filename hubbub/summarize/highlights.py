@@ -137,10 +137,12 @@ class _Posts:
         if by_count:
             is_about[:] = True
         entity = self._entity(rows, is_about, None if by_count else before)
-        name = None if entity is None else self.entities.labels[entity]
+        name, quotes = None, []
         if entity is not None:
-            is_about &= self.entities.table[rows][:, [entity]].toarray()[:, 0] > 0
-        quotes = self._candidates(first + np.flatnonzero(is_about), news[is_about])
+            name = self.entities.labels[entity]
+            mentions = is_about & (self.entities.table[rows][:, [entity]].toarray()[:, 0] > 0)
+            quotes = self._candidates(first + np.flatnonzero(mentions), news[mentions])
+        quotes = quotes or self._candidates(first + np.flatnonzero(is_about), news[is_about])
 
         chosen = self._summarise(quotes, name, encode, words)
         return Highlight(

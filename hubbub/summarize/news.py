@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import norm
 
 from hubbub.cluster.contexts import SAME_ASPECT, Aspects, find_aspects
-from hubbub.summarize.digest import digest
+from hubbub.models.claims import ClaimReader
+from hubbub.summarize.digest import count_terms, digest
 from hubbub.summarize.select import count_words, select_quotes
 from hubbub.text.clean import words_only
 from hubbub.text.quotable import is_quotable
@@ -18,13 +21,15 @@ from hubbub.text.syndication import find_reports
 from hubbub.vectors import unit
 
 Quotes = Literal["digest", "centres"]
-# Sentences read of an article and of a story. A lone report has nothing to be compared with.
-_PER_ARTICLE, _PER_STORY, _OF_A_LONE_REPORT = 40, 1200, 12
+# The opening sentences of an article and of a story. Encoding them is nearly all of the cost.
+_PER_ARTICLE, _PER_STORY = 12, 240
+# The TF-IDF cosine from which a later sentence may say the same as one of those.
+_ECHO = 0.15
 # A sentence's weight falls with its place in the article to this power.
 _LEAD = 0.5
-_SENTENCE_WORDS = 25
+_SENTENCE_WORDS, _REPEAT = 25, 0.8
 # One side alone reports an aspect only if no other's sentence has even this plain cosine to it.
-_TOUCHES = 0.6
+_TOUCHES = 0.5
 # A story is centred as if it had this many unrelated sentences too, so a short one hardly is.
 _PRIOR_SENTENCES = 30
 # Listed of a story: aspects that several report, and for each side those that it alone reports.
@@ -34,13 +39,13 @@ _DATELINE = re.compile(
     r"^(?:[A-Z][A-Z.' ]{2,}(?:, [A-Z][\w. ]+?)? ?(?:\(\w+\) ?)?|\(\w+\) ?)(?:—|–|--|- )\s*"
     r"|^\([A-Z]\w+\)\s*"
 )
-# The two halves of a sentence that was split within "R-S.C., would".
-_BROKEN = re.compile(r"^[A-Z]\.[,)]|-[A-Z]\.$")
+# The two halves of a sentence that was split within "R-S.C., would" or after "Ms.".
+_BROKEN = re.compile(r"^[A-Z]\.[,)]|(?:-[A-Z]|\bM(?:r|s|rs))\.$")
 # English words that point to an earlier sentence, which the summary's reader has not seen.
 _LEANS_BACK = re.compile(
     r"^\W*(?:and|but|or|so|yet|still|also|then|instead|however|meanwhile|he|she|his|her|they|"
     r"their|it|its|that|this|these|those|such|both|other|another)\b"
-    r"|[,”\"] (?:he|she|they) (?:said|added|wrote|told)",
+    r"|[,”\"] (?:he|she|they) (?:said|added|wrote|told|went on)",
     re.IGNORECASE,
 )
 
@@ -138,23 +143,42 @@ def summarise_story(
     return News(quotes, story.aspects(reports) if len(reports) > 1 else [], len(reports))
 
 
+def find_arguments(sentences: Sequence[str], reader: ClaimReader) -> np.ndarray:
+    """Whether each English sentence makes a claim, by the head that key points use."""
+    return reader(sentences).clarity >= 0.5
+
+
 def _read(originals: Sequence[Article]) -> list[Sentence]:
-    """Each outlet's sentences weigh 1 in all, however much it wrote."""
-    depth = min(_PER_ARTICLE, max(3, _PER_STORY // max(1, len(originals))))
-    depth = depth if len(originals) > 1 else _OF_A_LONE_REPORT
+    """The sentences worth encoding: each article's opening, and its echoes further down others.
+
+    Each outlet's opening sentences weigh 1 in all, however much it wrote. An echo weighs nothing.
+    """
+    depth = min(_PER_ARTICLE, max(2, _PER_STORY // max(1, len(originals))))
     written = Counter(article.source for article in originals if article.source)
     sentences = []
     for report, article in enumerate(originals):
-        found = (
-            _DATELINE.sub("", text) for text in split_sentences(article.text, article.language)
-        )
-        texts = [text for text in dict.fromkeys(found) if text][:depth]
+        found = split_sentences(article.text, article.language)
+        texts = list(filter(None, dict.fromkeys(_DATELINE.sub("", text) for text in found)))
         weights = np.arange(1.0, len(texts) + 1) ** -_LEAD
+        weights[depth:] = 0
         weights /= weights.sum() * written.get(article.source or "", 1)
         sentences += [
             Sentence(text, article, report, at, weights[at]) for at, text in enumerate(texts)
         ]
-    return sentences
+    openings = [sentence for sentence in sentences if sentence.weight]
+    return openings + _echoes(openings, [sentence for sentence in sentences if not sentence.weight])
+
+
+def _echoes(openings: list[Sentence], later: list[Sentence]) -> list[Sentence]:
+    """For each opening sentence, the later one of another report that is nearest by TF-IDF."""
+    if not later:
+        return []
+    terms, _ = count_terms([found.text for found in openings + later], later[0].article.language)
+    terms.data = np.log(terms.shape[0] / np.bincount(terms.indices))[terms.indices]
+    terms = csr_array(terms / np.maximum(norm(terms, axis=1), 1e-9)[:, None])
+    cosines = (terms[: len(openings)] @ terms[len(openings) :].T).toarray()
+    cosines[np.equal.outer(*([found.report for found in part] for part in (openings, later)))] = 0
+    return [later[at] for at in np.unique(cosines.argmax(axis=1)[cosines.max(axis=1) >= _ECHO])]
 
 
 def _stands_alone(sentence: Sentence) -> bool:
@@ -164,7 +188,7 @@ def _stands_alone(sentence: Sentence) -> bool:
         sentence.place > 0 and sentence.article.language == "en" and _LEANS_BACK.search(text)
     )
     is_whole = not (is_half_quoted or _BROKEN.search(text))
-    return is_quotable(text, min_words=8) and is_whole and not leans_back
+    return bool(sentence.weight) and is_quotable(text, min_words=8) and is_whole and not leans_back
 
 
 class _Story:
@@ -184,7 +208,9 @@ class _Story:
         if self.stands_alone[rows].any():
             rows = rows[self.stands_alone[rows]]
         else:
-            rows = rows[[is_quotable(self.sentences[at].text) for at in rows]]
+            rows = rows[
+                [self.weights[at] > 0 and is_quotable(self.sentences[at].text) for at in rows]
+            ]
         if not len(rows):
             return []
         if self.options.quotes == "centres":
@@ -208,14 +234,17 @@ class _Story:
         return list(rows[chosen])
 
     def mix(self, is_argument: np.ndarray, share: float) -> list[int]:
-        """Arguments up to `share` of the words and other sentences after, or any if none fit."""
+        """Arguments up to `share` of the words, then other sentences, then more arguments."""
         lengths = np.array([count_words(sentence.text) for sentence in self.sentences])
-        room = round(share * self.options.words)
-        chosen = self.choose(np.flatnonzero(is_argument & (lengths <= room)), room)
-        if share < 1:
-            room = self.options.words - lengths[chosen].sum()
-            chosen += self.choose(np.flatnonzero(~is_argument & (lengths <= room)), room)
-        return chosen or self.choose(np.arange(len(lengths)), self.options.words)
+        words = self.options.words
+        turns = [(is_argument, round(share * words)), (~is_argument, words * (share < 1))]
+        chosen: list[int] = []
+        for is_open, most in [*turns, (is_argument, words * (share > 0))]:
+            room = most - lengths[chosen].sum()
+            is_new = (self.vectors @ self.vectors[chosen].T < _REPEAT).all(axis=1)
+            rows = np.flatnonzero(is_open & is_new & self.stands_alone & (lengths <= room))
+            chosen += self.choose(rows, room)
+        return chosen or self.choose(np.arange(len(lengths)), words)
 
     def aspects(self, reports: list[list[Article]]) -> list[Aspect]:
         """The most widely covered aspects, then the main ones that only one side reports."""

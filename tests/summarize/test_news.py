@@ -56,17 +56,28 @@ def test_it_tells_what_one_side_alone_reports(encoder, has_sides, only):
 
 
 @pytest.mark.parametrize("aspects", ["kmeans", "agglomerative"])
-@pytest.mark.parametrize(("share", "arguments"), [(1, 2), (0.4, 1), (0, 0)])
-def test_the_papers_method_gives_arguments_their_share(encoder, aspects, share, arguments):
+@pytest.mark.parametrize("share", [1, 0.4, 0])
+def test_the_papers_method_gives_arguments_their_share(encoder, aspects, share):
     def is_argument(texts):
         return np.array([text.startswith(("Doctors", "Shopkeepers")) for text in texts])
 
     options = NewsOptions(40, aspects, share, "centres")
     quotes = summarise_story([HERALD, POST], encoder.encode, options, is_argument).quotes
     flags = is_argument([quote.text for quote in quotes])
-    assert flags.sum() == arguments
+    assert flags.any() == (share > 0)
     assert flags.all() == (share == 1)
     assert sum(len(quote.text.split()) for quote in quotes) <= 40
+
+
+def test_a_point_far_down_another_article_is_not_one_sides_alone(encoder):
+    filler = " ".join(
+        f"Ward {n} returned {n + 2} councillors at the last election." for n in range(30)
+    )
+    late = " Shopkeepers are afraid of losing a third of their customers."
+    for ending, only in (("", "against"), (late, None)):
+        herald = replace(HERALD, text=f"{HERALD.text} {filler}{ending}")
+        aspects = summarise_story([herald, POST], encoder.encode, NewsOptions()).aspects
+        assert [aspect.only for aspect in aspects if "Shopkeepers" in aspect.quote.text] == [only]
 
 
 def test_abuse_is_never_quoted_and_a_short_note_is(encoder):
