@@ -12,6 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from hubbub.errors import InputError
 
+# The default lengths of summaries. Hearing three outlets takes about 100 words.
+WORDS, NEWS_WORDS = 60, 100
+
 Part = Literal[
     "posts",
     "vectors",
@@ -62,7 +65,13 @@ class Config(BaseModel):
     only: Annotated[tuple[Part, ...], Field(min_length=1)] | None = Field(
         None, title="A,B", description="these parts (default: all that the input supports)"
     )
-    words: int = Field(60, ge=10, le=2000, title="N", description="the length of a summary")
+    words: int | None = Field(
+        None,
+        ge=10,
+        le=2000,
+        title="N",
+        description="the length of a summary (default: 60; news: 100)",
+    )
     append: bool = Field(False, description="add the input to what the folder holds")
     key_points: str | None = Field(
         None, title="FILE", description="count these (CSV: text, optional group), not found ones"
@@ -76,6 +85,13 @@ class Config(BaseModel):
     anonymize: bool = Field(False, description="leave handles, links and ids out of the brief")
     show: tuple[str, ...] = Field(
         (), title="COL", description="show this column, such as author, beside the brief's posts"
+    )
+    peaks: Literal["surge", "mean-std"] = Field("surge", description="how highlights are found")
+    aspects: Literal["agglomerative", "kmeans"] = Field(
+        "agglomerative", description="how the sentences of news are grouped"
+    )
+    arguments: float | None = Field(
+        None, ge=0, le=1, title="SHARE", description="the share of a news summary that is arguments"
     )
     represent: Literal["text", "5w1h"] = Field("text", description="what events are found by")
     clusterer: Clusterer = Field("graph", description="how sub-events are found")

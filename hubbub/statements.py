@@ -6,5 +6,5 @@ Every number in a brief belongs to a statement, and the `evidence` table lists i
 EVERYTHING = "all"
 # Each is followed by a group's name, which is empty where there are no groups.
 GROUP, UNASSIGNED = "group:", "unassigned:"
-# Followed by "sentiment=negative:" or by the epoch second of a peak's start and ":", then the group.
+# Followed by "sentiment=negative", or by a peak's first epoch second; then ":" and the group.
 VIEW, HIGHLIGHT = "view:", "peak:"

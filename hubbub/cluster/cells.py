@@ -1,12 +1,12 @@
 """Cuts a corpus that is too large for one task into cells, from a sample of it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hubbub.cluster.classic import SAMPLE_TEXTS, cluster, kmeans
-from hubbub.cluster.space import Space
+from hubbub.cluster.space import Space, Texts
 from hubbub.config import Clusterer
 from hubbub.vectors import sums_by, unit
 
@@ -35,16 +35,18 @@ class Layout:
     floors: np.ndarray
     shards: np.ndarray
 
-    def place(self, vectors: np.ndarray) -> np.ndarray:
-        """The cell of each vector, or -1."""
+    def place(self, texts: Texts) -> np.ndarray:
+        """The cell of each text, or -1."""
         # In float64, so that a near tie falls the same way in any batch.
-        similarity = self.space.centred(vectors.astype(float)) @ self.centres.astype(float).T
+        similarity = (
+            self.space.centred(replace(texts, vectors=texts.vectors.astype(float))) @ self.centres.T
+        )
         cells = similarity.argmax(axis=1)
         return np.where(similarity.max(axis=1) >= self.floors[cells], cells, -1)
 
 
 def fit_layout(
-    sample: np.ndarray,
+    sample: Texts,
     space: Space,
     texts: int,
     clusterer: Clusterer,
@@ -66,5 +68,5 @@ def fit_layout(
             members = centred[labels == cell]
             floors[cell] = np.quantile(members @ centre, 0.05) if len(members) else np.inf
     expected = np.bincount((centred @ centres.T).argmax(axis=1), minlength=len(centres))
-    shards = np.ceil(expected * texts / len(sample) / (2 * cell_texts)).clip(min=1).astype(int)
+    shards = np.ceil(expected * texts / len(centred) / (2 * cell_texts)).clip(min=1).astype(int)
     return Layout(space, centres, floors, shards)

@@ -12,7 +12,7 @@ import torch
 from hubbub.cluster.affinity import find_exemplars
 from hubbub.cluster.merging import merge_by_average, merge_by_centre
 from hubbub.cluster.neighbours import nearest_neighbours
-from hubbub.cluster.space import Space
+from hubbub.cluster.space import Space, Texts
 from hubbub.vectors import renumber, sums_by, unit
 
 _NEIGHBOURS = 32
@@ -21,7 +21,9 @@ _PREFERENCE = 0.1
 # core's texts that lets a stray join it.
 _CORE, _JOIN = 0.40, 0.32
 # Between centred vectors.
-_SAME_SUBEVENT, _SAME_EVENT, _SAME_CENTRE, _RELATED = 0.6, 0.35, 0.5, 0.2
+_SAME_SUBEVENT, _SAME_EVENT, _RELATED = 0.6, 0.35, 0.2
+# Between events' centres: in a feed of many stories, and where centring took out one big subject.
+_SAME_CENTRE = (0.62, 0.5)
 # An event with less than this share of the corpus is a detail of a larger one, if one is near.
 _MINOR_SHARE = 0.01
 # Time is told in this many steps, and two bursts at different times lose this much similarity.
@@ -39,14 +41,12 @@ class Clusters:
     times: np.ndarray
 
     @classmethod
-    def of_texts(
-        cls, vectors: np.ndarray, voices: np.ndarray, moments: np.ndarray, space: Space
-    ) -> Self:
+    def of_texts(cls, texts: Texts, voices: np.ndarray, moments: np.ndarray, space: Space) -> Self:
         """`moments` run from 0 at the corpus's start to 1 at its end, and are NaN if unknown."""
         bumps = np.exp(-((moments[:, None] * (_MOMENTS - 1) - np.arange(_MOMENTS)) ** 2) / 4)
         times = unit(np.nan_to_num(bumps)).astype(np.float32)
-        plain, centred = space.plain(vectors), space.centred(vectors)
-        return cls(np.ones(len(vectors)), voices, plain, centred, times)
+        plain, centred = space.plain(texts), space.centred(texts)
+        return cls(np.ones(len(voices)), voices, plain, centred, times)
 
     def agreement(self, sums: np.ndarray) -> np.ndarray:
         """The mean product between two texts of each cluster, from `plain` or `times`."""
@@ -99,7 +99,9 @@ def find_events(subevents: Clusters, smallest: int) -> np.ndarray:
     timed = np.hstack([unit(subevents.centred), unit(subevents.times) * burst[:, None]])
     labels = merge_by_average(timed, _SAME_EVENT, apart=burst)
     # Average linkage leaves a broad subject in several events whose centres all but coincide.
-    labels = _relabel(labels, merge_by_centre(subevents.merged(labels).centred, _SAME_CENTRE))
+    likeness = np.square(subevents.plain.sum(axis=0) / subevents.texts.sum()).sum()
+    floor = float(np.interp(likeness, (0.15, 0.35), _SAME_CENTRE))
+    labels = _relabel(labels, merge_by_centre(subevents.merged(labels).centred, floor))
 
     events = subevents.merged(labels)
     is_minor = events.voices < np.clip(_MINOR_SHARE * events.voices.sum(), 2 * smallest, 30)

@@ -13,7 +13,7 @@ from hubbub.vectors import unit
 
 # A corpus is centred as if it held this many unrelated texts too. Fully centred, a lone story
 # of 100 texts would keep only the differences in their wording, and shatter.
-_PRIOR_TEXTS = 300
+_PRIOR_TEXTS, _PRIOR_FOREIGN = 300, 30
 # A search word is in this share of the texts, and moves their mean vector only to this cosine.
 _FREQUENT, _ALIKE = 0.25, 0.8
 # A corpus that has search words has one in this share of its texts.
@@ -27,29 +27,53 @@ def small_talk() -> list[str]:
 
 
 @dataclass(frozen=True)
+class Texts:
+    """`foreign` is a text's language if the encoder does not know it, and otherwise empty.
+
+    To an English encoder all Spanish is alike. Less that accent, it tells texts by their words.
+    """
+
+    vectors: np.ndarray
+    cleaned: Sequence[str]
+    foreign: np.ndarray
+
+
+@dataclass(frozen=True)
 class Space:
     """`plain` tells whether texts are about one thing; `centred`, how a corpus's texts differ."""
 
     chatter: np.ndarray
     centre: np.ndarray
     ignored: np.ndarray  # orthonormal rows: directions in which a difference does not count
+    accents: dict[str, np.ndarray]  # what the texts of each foreign language have in common
 
     @classmethod
-    def fit(
-        cls, cleaned: Sequence[str], sample: np.ndarray, chatter: np.ndarray, texts: int
-    ) -> Self:
-        """From a sample, with its vectors, of a corpus of `texts` texts."""
-        plain = unit(sample - chatter)
+    def fit(cls, sample: Texts, chatter: np.ndarray, texts: int) -> Self:
+        """From a sample of a corpus of `texts` texts."""
+        accents = {}
+        for language in np.unique(sample.foreign[sample.foreign != ""]):
+            own = sample.vectors[sample.foreign == language]
+            accents[language] = own.sum(axis=0) / np.float32(len(own) + _PRIOR_FOREIGN)
+        plain = _plain(sample, chatter, accents)
         centre = plain.mean(axis=0) * np.float32(texts / (texts + _PRIOR_TEXTS))
         step = len(plain) // _WORD_TEXTS + 1
-        return cls(chatter, centre, _search_word_directions(cleaned[::step], plain[::step]))
+        ignored = _search_word_directions(sample.cleaned[::step], plain[::step])
+        return cls(chatter, centre, ignored, accents)
 
-    def plain(self, vectors: np.ndarray) -> np.ndarray:
-        return unit(vectors - self.chatter)
+    def plain(self, texts: Texts) -> np.ndarray:
+        return _plain(texts, self.chatter, self.accents)
 
-    def centred(self, vectors: np.ndarray) -> np.ndarray:
-        centred = self.plain(vectors) - self.centre
+    def centred(self, texts: Texts) -> np.ndarray:
+        centred = self.plain(texts) - self.centre
         return unit(centred - centred @ self.ignored.T @ self.ignored)
+
+
+def _plain(texts: Texts, chatter: np.ndarray, accents: dict[str, np.ndarray]) -> np.ndarray:
+    vectors = texts.vectors.copy()
+    for language, accent in accents.items():
+        rows = texts.foreign == language
+        vectors[rows] = unit(vectors[rows] - accent)
+    return unit(vectors - chatter)
 
 
 def _search_word_directions(cleaned: Sequence[str], plain: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from hubbub.inputs.header import find_named_row, fits, has_number, usual
 from hubbub.inputs.limits import MAX_RECORD_CHARS
 from hubbub.inputs.source import Dialect, Header
 
-ONE_COLUMN = "\x1f"
+ONE_COLUMN, _INNER_RETURN = "\x1f", "\x1e"
 _SEPARATORS = ("<||>", "\t", ",", ";", "|")
 # Prose holds none of these, so that finding them on most lines is proof of a table.
 _UNMISTAKABLE = ("<||>", "\t")
@@ -48,6 +48,8 @@ def sample_rows(lines: Iterable[str], dialect: Dialect) -> list[list[str]]:
 
 
 def read_rows(lines: Iterable[str], dialect: Dialect, header: Header) -> Iterator[Record]:
+    if dialect.line_feeds:
+        lines = _with_returns_settled(lines, dialect.separator, len(header.names))
     parser = _Parser(lines, dialect)
     records = iter(parser)
     deque(islice((row for row, _ in records if row), header.skip), maxlen=0)
@@ -62,6 +64,8 @@ def read_rows(lines: Iterable[str], dialect: Dialect, header: Header) -> Iterato
         row = row or _read_literally(raw[0], dialect, width)
         if row and len(row) != width:
             row = row[:width] if _is_only_ragged(row, raw[0], dialect, header) else None
+        if row and any(_INNER_RETURN in line for line in raw):
+            row = [cell.replace(_INNER_RETURN, "\n") for cell in row]
         if not row:
             yield Reject("broken", "".join(raw).rstrip("\n"))
         elif names and row[-1] == names[-1] and row[1:] == names[1:] and width > 1:
@@ -70,6 +74,17 @@ def read_rows(lines: Iterable[str], dialect: Dialect, header: Header) -> Iterato
             yield ["" if cell == "NA" else cell for cell in row]
         else:
             yield row
+
+
+def _with_returns_settled(lines: Iterable[str], separator: str, width: int) -> Iterator[str]:
+    """A lone CR ends a row only between two whole rows. pandas leaves one in a text unquoted."""
+    for line in lines:
+        if "\r" not in line:
+            yield line
+            continue
+        pieces = line.rstrip("\r\n").split("\r")
+        are_rows = all(piece.count(separator) >= width - 1 for piece in pieces)
+        yield from (f"{row}\n" for row in (pieces if are_rows else [_INNER_RETURN.join(pieces)]))
 
 
 class _Parser:

@@ -124,21 +124,24 @@ def detect_encoding(head: bytes) -> str | None:
 
 
 @contextmanager
-def open_text(source: Source) -> Iterator[IO[str]]:
+def open_text(source: Source, newline: str | None = None) -> Iterator[IO[str]]:
     """Undecodable bytes arrive as surrogates, so that they spoil only their own record."""
     encoding = "utf-8-sig" if source.encoding == "utf-8" else source.encoding
     with open_bytes(source) as file:
         try:
-            yield io.TextIOWrapper(file, encoding, "surrogateescape")
+            yield io.TextIOWrapper(file, encoding, "surrogateescape", newline)
         except UnicodeError:
             raise InputError(
                 f"{source.name} is not {source.encoding} text. Name its encoding with --encoding."
             ) from None
 
 
-def read_lines(source: Source) -> Iterator[str]:
-    """Lines that end in \\n however the file ends them, cut off at `MAX_LINE_CHARS`."""
-    with open_text(source) as file:
+def read_lines(source: Source, newline: str | None = None) -> Iterator[str]:
+    """Lines that end in \\n however the file ends them, cut off at `MAX_LINE_CHARS`.
+
+    With a `newline`, only that ends a line, and nothing is translated.
+    """
+    with open_text(source, newline) as file:
         while line := file.readline(MAX_LINE_CHARS):
             rest = line
             while len(rest) == MAX_LINE_CHARS and not rest.endswith("\n"):

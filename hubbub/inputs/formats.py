@@ -67,7 +67,8 @@ def read_cells(source: Source) -> Iterator[Cells]:
         case Source(format="article"):
             return from_records(_article(source))
         case Source(dialect=dialect, header=header) if dialect and header:
-            rows = delimited.read_rows(files.read_lines(source), dialect, header)
+            lines = files.read_lines(source, "\n" if dialect.line_feeds else None)
+            rows = delimited.read_rows(lines, dialect, header)
             return from_records(rows, header.names)
         case Source(header=header) if header:
             return from_records(islice(sheets.read_sheet(source), header.skip, None), header.names)
@@ -119,6 +120,7 @@ def _recognise_text(source: Source, head: bytes, config: Config) -> Source:
     dialect = delimited.find_dialect(lines, config.text, is_csv=extension in _TABLES)
     if dialect is None:
         return source
+    dialect = replace(dialect, line_feeds=2 * text.count("\n") > text.count("\r"))
     rows = delimited.sample_rows(lines, dialect)
     if not rows:
         raise no_rows(source.name)

@@ -21,6 +21,7 @@ class Dialect:
     separator: str
     backslash: bool = False  # quotes are escaped as \", as Spark and MySQL write them
     bare_na: bool = False  # an unquoted NA is a missing value, as R writes it
+    line_feeds: bool = False  # rows end in LF or CRLF, so a lone CR may be part of a text
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from hubbub.cluster.space import small_talk
-from hubbub.config import Part
+from hubbub.config import NEWS_WORDS, WORDS, Part
 from hubbub.errors import InputError
 from hubbub.models.encoder import choose_encoder
 from hubbub.models.hub import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
@@ -43,6 +43,7 @@ class Parts:
         self.totals = census.count_posts(
             self.posts, self.texts, self.languages, job.details["records"]["posts"]
         )
+        self.words = self.config.words or WORDS
         self.has_sides = bool(self.totals.sides or job.request.side_view)
         job.details |= {
             "posts": asdict(self.totals),
@@ -139,7 +140,7 @@ class Parts:
             return stored
         members = self.members
         with self.step("Describing events"):
-            described = self.store.keep(describe.described(self.corpus, members, self.config.words))
+            described = self.store.keep(describe.described(self.corpus, members, self.words))
             renamed = describe.renamed(described, self.job.corrections.rename)
             self.store.put("subevents", describe.subevents(renamed))
             return self.store.put("events", describe.events(renamed))
@@ -169,9 +170,7 @@ class Parts:
             posts = perspectives.by_view(self.posts, self.views)
         whole = self.corpus
         with self.step("Summarising the sides"):
-            quotes = self.store.put(
-                "quotes", perspectives.quotes(whole, posts, words=self.config.words)
-            )
+            quotes = self.store.put("quotes", perspectives.quotes(whole, posts, words=self.words))
             self._add_summaries(perspectives.summaries(quotes), F.col("method") == "news")
 
     def _highlights(self) -> None:
@@ -180,7 +179,7 @@ class Parts:
         whole, aliases = self.corpus, self.job.request.aliases
         with self.step("Finding highlights"):
             found = highlights.highlights(
-                whole, self.store.keep, words=self.config.words, aliases=aliases
+                whole, self.store.keep, words=self.words, aliases=aliases, peaks=self.config.peaks
             )
             self.store.put("highlights", found)
 
@@ -188,9 +187,10 @@ class Parts:
         stories = None
         if not self.totals.groups:
             stories, _ = self.assignments, self.events
-        whole = self.corpus
+        whole, config = self.corpus, self.config
+        options = NewsOptions(config.words or NEWS_WORDS, config.aspects, config.arguments)
         with self.step("Balancing the news"):
-            told = self.store.keep(news.told(whole, stories, NewsOptions(words=self.config.words)))
+            told = self.store.keep(news.told(whole, stories, options))
             self.store.put("aspects", news.aspects(told))
             self._add_summaries(news.summaries(told), F.col("method") != "news")
 

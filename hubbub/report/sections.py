@@ -11,6 +11,8 @@ from hubbub.statements import HIGHLIGHT, VIEW
 
 # What the brief lists. The tables hold everything.
 _EVENTS, _FEWEST_EVENTS_A_GROUP, _SUBEVENTS, _STORIES, _ASPECTS = 300, 10, 8, 40, 12
+# An answer that fewer of the voices give is an accident, not what the event is about.
+_CARD_SHARE = 0.08
 _SLOTS = ("who", "verb", "what", "when", "where", "why", "how")
 SENTIMENTS = ("negative", "neutral", "positive")
 
@@ -71,6 +73,7 @@ class Sections:
         ]
 
     def _card(self, rows: list[Row]) -> list[Row]:
+        rows = [row for row in rows if row["voices"] >= _CARD_SHARE * row["voices_read"]]
         self.quoted.update(post_id for row in rows for post_id in row["post_ids"])
         return [
             _pick(row, "slot", "voices", "voices_read", "post_ids")
@@ -79,18 +82,22 @@ class Sections:
         ]
 
     def highlights(self) -> list[Row]:
+        """`event_id` is the event of a highlight's first quote."""
+        rows = sorted(self._rows("highlights"), key=lambda row: (row["start"], row["group"] or ""))
+        firsts = among("post_id", [post_id for row in rows for post_id in row["post_ids"][:1]])
+        assigned = self.stored.rows("assignments", where=firsts) if rows else []
+        events = {row["post_id"]: row["event_id"] for row in assigned}
         return [
             {
                 "statement_id": f"{HIGHLIGHT}{row['start'].timestamp():.0f}:{row['group'] or ''}",
                 **_pick(row, "group", "posts", "voices", "score"),
                 **{key: self.stored.local(row[key]) for key in ("start", "end", "peak_at")},
+                "event_id": events.get(next(iter(row["post_ids"]), None)),
                 "entity": row["entity"] and self.stored.words(row["entity"]),
                 "terms": [self.stored.words(term) for term in row["terms"]],
                 "summary": self._quotes(row),
             }
-            for row in sorted(
-                self._rows("highlights"), key=lambda r: (r["start"], r["group"] or "")
-            )
+            for row in rows
         ]
 
     def perspectives(self, sides: list[str]) -> list[Row]:

@@ -1,6 +1,6 @@
 """Places each text in a cell, so that no task has to hold a whole large corpus."""
 
-import io
+import pickle
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -9,12 +9,18 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from hubbub.cluster.cells import CELL_TEXTS, Layout, fit_layout, largest_whole, sample_size
-from hubbub.cluster.space import Space, smallest_event
+from hubbub.cluster.space import Space, Texts, smallest_event
 from hubbub.config import Clusterer
 from hubbub.spark.udfs import in_order, one_thread, unpack
 
 # Layouts by `group_key`, each with the number of texts in its group.
 Layouts = dict[str, tuple[Layout, int]]
+
+
+def as_texts(rows: pa.Table | pa.RecordBatch) -> Texts:
+    return Texts(
+        unpack(rows["vector"]), rows["clean"].to_pylist(), np.array(rows["foreign"].to_pylist())
+    )
 
 
 def fit_layouts(items: DataFrame, total: int, chatter: np.ndarray, clusterer: Clusterer) -> Layouts:
@@ -30,22 +36,11 @@ def fit_layouts(items: DataFrame, total: int, chatter: np.ndarray, clusterer: Cl
 
     def fit(sample: pa.Table) -> pa.Table:
         key = sample["group_key"][0].as_py()
-        sample = in_order(sample, "text_id")
-        vectors, texts = unpack(sample["vector"]), counts[key]
+        texts, count = as_texts(in_order(sample, "text_id")), counts[key]
         with one_thread():
-            space = Space.fit(sample["clean"].to_pylist(), vectors, chatter, texts)
-            layout = fit_layout(
-                vectors, space, texts, clusterer, smallest_event(len(vectors)), cell_texts
-            )
-        np.savez(
-            saved := io.BytesIO(),
-            space.centre,
-            space.ignored,
-            layout.centres,
-            layout.floors,
-            layout.shards,
-        )
-        return pa.table({"group_key": [key], "layout": [saved.getvalue()]})
+            space, smallest = Space.fit(texts, chatter, count), smallest_event(len(sample))
+            layout = fit_layout(texts, space, count, clusterer, smallest, cell_texts)
+        return pa.table({"group_key": [key], "layout": [pickle.dumps(layout)]})
 
     shares = [(key, sample_size(texts, clusterer) / texts) for key, texts in counts.items()]
     fitted = (
@@ -54,15 +49,11 @@ def fit_layouts(items: DataFrame, total: int, chatter: np.ndarray, clusterer: Cl
             "group_key",
         )
         .where(F.pmod(F.xxhash64("text_id"), F.lit(2**30)) < F.col("share") * 2**30)
-        .select("group_key", "text_id", "clean", "vector")
+        .select("group_key", "text_id", "vector", "clean", "foreign")
         .groupBy("group_key")
         .applyInArrow(fit, "group_key string, layout binary")
     )
-    layouts = {}
-    for key, saved in fitted.collect():
-        centre, ignored, *rest = np.load(io.BytesIO(saved)).values()
-        layouts[key] = (Layout(Space(chatter, centre, ignored), *rest), counts[key])
-    return layouts
+    return {key: (pickle.loads(layout), counts[key]) for key, layout in fitted.collect()}
 
 
 def place(items: DataFrame, layouts: Layouts) -> DataFrame:
@@ -77,7 +68,7 @@ def place(items: DataFrame, layouts: Layouts) -> DataFrame:
             for index, key in enumerate(keys.dictionary.to_pylist()):
                 if key in layouts:
                     layout, rows = layouts[key][0], keys.indices.to_numpy() == index
-                    cells[rows] = layout.place(unpack(batch.column("vector").filter(rows)))
+                    cells[rows] = layout.place(as_texts(batch.filter(rows)))
                     shards[rows] = layout.shards[cells[rows]]
             yield batch.append_column("cell", pa.array(cells)).append_column(
                 "shards", pa.array(shards)

@@ -14,11 +14,13 @@ from hubbub.cluster.classic import cluster
 from hubbub.cluster.episodes import APART_DAYS, find_episodes
 from hubbub.cluster.space import WORD_CHARACTERS, Space, smallest_event
 from hubbub.config import Clusterer
+from hubbub.models.hub import ENGLISH_ENCODER
 from hubbub.period import DAY
 from hubbub.spark.udfs import Keep, in_order, one_thread, pack, task_count, task_device, unpack
-from hubbub.stages.cells import Layouts, fit_layouts, place
+from hubbub.stages.cells import Layouts, as_texts, fit_layouts, place
 from hubbub.stages.corpus import Corpus, group_key
 from hubbub.stages.posts import short_hash
+from hubbub.text.language import UNKNOWN
 from hubbub.vectors import renumber
 
 _PARTS = (
@@ -39,8 +41,12 @@ def find_stories(
         span = max(_SHORTEST_SPAN, period.usual_last - period.usual_first)
         moment = (F.unix_seconds("first_at") - period.usual_first) / span
     opening = F.substring("clean", 1, WORD_CHARACTERS).alias("clean")
+    is_foreign = ~F.col("language").isin("en", UNKNOWN) & F.lit(
+        corpus.encoder.name == ENGLISH_ENCODER
+    )
+    foreign = F.when(is_foreign, F.col("language")).otherwise("").alias("foreign")
     items = corpus.items.select(
-        group_key(), "text_id", "voices", "vector", moment.alias("moment"), opening
+        group_key(), "text_id", "voices", "vector", moment.alias("moment"), opening, foreign
     )
     layouts = fit_layouts(items, corpus.item_count, chatter, clusterer)
     device = corpus.encoder.device
@@ -74,17 +80,13 @@ def _find_parts(
 ) -> pa.Table:
     from hubbub.cluster.events import Clusters, find_subevents
 
-    key, vectors = cell["group_key"][0].as_py(), unpack(cell["vector"])
+    key, read = cell["group_key"][0].as_py(), as_texts(cell)
     layout, count = layouts.get(key, (None, len(cell)))
     smallest, is_one_cluster = smallest_event(count), layout and clusterer != "graph"
     with one_thread():
-        space = (
-            layout.space
-            if layout
-            else Space.fit(cell["clean"].to_pylist(), vectors, chatter, count)
-        )
+        space = layout.space if layout else Space.fit(read, chatter, count)
         voices, moments = (cell[name].to_numpy().astype(float) for name in ("voices", "moment"))
-        texts = Clusters.of_texts(vectors, voices, moments, space)
+        texts = Clusters.of_texts(read, voices, moments, space)
         if is_one_cluster:
             labels = np.zeros(len(cell), int)
         elif clusterer == "graph":

@@ -16,8 +16,6 @@ from hubbub.stages.corpus import Corpus, group_key
 from hubbub.stages.vectors import task_encoder
 from hubbub.summarize.news import Article, NewsOptions, find_arguments, summarise_story
 
-# About 100 words: a lead and a few paragraphs, and twice the longest post on most networks.
-_ARTICLE_CHARACTERS = 600
 # What a task reads: the articles of a story, and the characters of each.
 _ARTICLES, _CHARACTERS = 200, 12_000
 _STORY = ("group_key", "event_id")
@@ -31,12 +29,6 @@ _TOLD = pa.schema(
     | dict.fromkeys(("post_ids", "quotes", "sources"), _TEXTS)
     | {"articles": _COUNT, "reports": _COUNT, "aspects": pa.list_(_ASPECT)}
 )
-
-
-def are_articles(posts: DataFrame) -> bool:
-    """Whether most texts are as long as articles, which makes `news` a default part."""
-    is_long = F.length("text") >= _ARTICLE_CHARACTERS
-    return bool(posts.agg(2 * F.count_if(is_long) > F.count("*")).collect()[0][0])
 
 
 def told(corpus: Corpus, assignments: DataFrame | None, options: NewsOptions) -> DataFrame:

@@ -7,16 +7,18 @@ from hubbub.text.words import split_words
 
 _OFFENSIVE = re.compile(
     r"""fuck|shit(?!ake)|bitch|nigg[aeu]|asshole|\bf\*+\w*|\bsh\*+t|\b(?:
-    ass(?:es)?|bastards?|beaners?|chinks?|cocks?|coons?|cunts?|dickheads?|dykes?|fag(?:g\w+|s)?|
-    fck\w*|gooks?|hoes?|kikes?|libtards?|niggs?|pakis?|piss(?:ed)?|porn\w*|presstitutes?|
-    puss(?:y|ies)|putas?|ragheads?|retard(?:s|ed)?|sluts?|spics?|stfu|towelheads?|trann(?:y|ies)|
-    twats?|wankers?|wetbacks?|whores?|wtf)\b""",
+    ass(?:es)?|bastards?|beaners?|bellends?|chinks?|cocks?|coons?|cunts?|dickheads?|
+    dykes?|fag(?:g\w+|s)?|fck\w*|gooks?|hoes?|kikes?|libtards?|niggs?|pakis?|
+    piss(?:ed)?|porn\w*|presstitutes?|puss(?:y|ies)|putas?|ragheads?|retard(?:s|ed)?|
+    sluts?|spics?|stfu|towelheads?|trann(?:y|ies)|twats?|wankers?|wetbacks?|whores?|
+    wtf)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SPAM = re.compile(
     r"""\b(?:follow\ ?(?:me|us|back)|click\ (?:here|the\ link)|link\ in\ (?:my\ )?bio|subscribe|
     buy\ now|order\ now|promo\ code|use\ code|giveaway|(?:rt|retweet)\ (?:to\ win|if)|
-    live\ ?stream(?:ing)?\ (?:free|here|hd|link)|free\ (?:bets?|download|followers))\b|\d%\ off\b""",
+    live\ ?stream(?:ing)?(?=\ ?:|\ (?:free|here|hd|link))|
+    free\ (?:bets?|download|followers))\b|\d%\ off\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 # Handles before a capital or a pronoun are whom a post answers; before "is" they are its subject.

@@ -6,8 +6,8 @@ import sentencex
 
 from hubbub.text.clean import as_displayed, without_links
 
-# sentencex misses these straight after an opening quote.
-_TITLE = re.compile(r"[\"“'‘(](?:Mrs?|Ms|Dr|St)\.\s*$")
+# sentencex ends a sentence at some titles, and inside "R-S.C.,".
+_TITLE = re.compile(r"(?:\b(?:Mrs?|Ms|Dr)\.\s*|\b[A-Z]\.)$")
 
 
 def split_sentences(text: str, language: str = "en") -> list[str]:

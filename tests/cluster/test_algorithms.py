@@ -17,7 +17,7 @@ from hubbub.cluster.episodes import find_episodes
 from hubbub.cluster.events import Clusters, find_events, find_subevents
 from hubbub.cluster.merging import merge_by_average, merge_by_centre
 from hubbub.cluster.neighbours import nearest_neighbours
-from hubbub.cluster.space import Space
+from hubbub.cluster.space import Space, Texts
 from hubbub.cluster.themes import MOST_THEMES, find_themes
 from hubbub.vectors import sums_by, unit
 
@@ -31,14 +31,21 @@ def blobs(seed, count, size, spread=0.6, width=128):
     return unit(unit(rng.normal(size=(count, width)))[labels] + noise).astype(np.float32), labels
 
 
-def space_of(vectors, texts=None):
-    texts = texts or [""] * len(vectors)
-    return Space.fit(texts, vectors, np.zeros(vectors.shape[1], np.float32), len(vectors))
+def texts_of(vectors, texts=None, foreign=None):
+    blank = [""] * len(vectors)
+    return Texts(vectors, texts or blank, np.array(foreign or blank))
 
 
-def events_of(vectors, moments=None, texts=None):
-    moments = np.full(len(vectors), np.nan) if moments is None else moments
-    found = Clusters.of_texts(vectors, np.ones(len(vectors)), moments, space_of(vectors, texts))
+def space_of(texts):
+    return Space.fit(texts, np.zeros(texts.vectors.shape[1], np.float32), len(texts.vectors))
+
+
+def events_of(vectors, moments=None, **more):
+    moments, texts = (
+        np.full(len(vectors), np.nan) if moments is None else moments,
+        texts_of(vectors, **more),
+    )
+    found = Clusters.of_texts(texts, np.ones(len(vectors)), moments, space_of(texts))
     subevents = find_subevents(found, 3)
     return np.append(find_events(found.merged(subevents), 3), -1)[subevents]
 
@@ -115,6 +122,14 @@ def test_a_search_word_does_not_split_a_story():
     )
 
 
+def test_a_language_that_the_encoder_lacks_is_not_one_event():
+    stories, labels = blobs(10, 4, 60)
+    vectors = np.vstack([unit(stories + 2 * blobs(11, 1, 1)[0]), blobs(12, 12, 60)[0]])
+    assert len(set(events_of(vectors)[:240])) == 1
+    found = events_of(vectors, foreign=["es"] * 240 + [""] * 720)
+    assert adjusted_rand_score(labels, found[:240]) == 1
+
+
 def test_related_bursts_at_different_times_stay_apart():
     parts, _ = blobs(6, 2, 30, spread=0.2)
     vectors = np.vstack([unit(parts + 1.05 * blobs(7, 1, 1)[0]), blobs(8, 300, 1)[0]])
@@ -148,8 +163,8 @@ def test_scattered_posts_do_not_bridge_two_bursts_and_a_false_date_founds_nothin
 @pytest.mark.parametrize("clusterer", ["kmeans", "ward", "complete", "affinity", "hdbscan"])
 def test_each_clusterer_fits_a_sample_and_places_the_rest(clusterer):
     vectors, labels = blobs(9, 4, 100, spread=0.3)
-    layout = fit_layout(vectors[::4], space_of(vectors), 400, clusterer, 5)
-    assert adjusted_rand_score(labels, layout.place(vectors)) > 0.95
+    layout = fit_layout(texts_of(vectors[::4]), space_of(texts_of(vectors)), 400, clusterer, 5)
+    assert adjusted_rand_score(labels, layout.place(texts_of(vectors))) > 0.95
     assert list(cluster(vectors[[0, 0, 0]], clusterer, 1)) == [0, 0, 0]
 
 

@@ -159,3 +159,8 @@ def test_the_question_rows_of_qualtrics_are_no_answers(read):
     rows = [["ResponseId", "Q1"], ["Response ID", "Why?"], ['{"ImportId":"a"}', '{"ImportId":"b"}']]
     records = read("x.csv", saved([*rows, ["R_1", "The bus was late again"]]))
     assert posts(records) == [["R_1", None, "The bus was late again"]]
+
+
+def test_a_lone_return_ends_a_row_only_between_whole_rows(read):
+    records = read("posts.csv", "text,side\nFirst line\rsecond line,a\nOne,b\rTwo,c\nThree,d\n")
+    assert [row["text"] for row in records] == ["First line\nsecond line", "One", "Two", "Three"]

@@ -55,7 +55,6 @@ def test_news_tells_each_story_and_no_outlet_crowds_out_another(spark, encoder_s
     rows = [("bridge", n, "Herald", f"{vote} Edition {n}.") for n in range(9)]
     rows += [("bridge", None, "Post", shops), (None, 0, None, vote)]
     whole = corpus(spark, encoder_spec, rows)
-    assert news.are_articles(whole.posts)
 
     told = news.told(whole, None, NewsOptions()).cache()
     summaries = {row.group: row for row in news.summaries(told).collect()}
