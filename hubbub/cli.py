@@ -98,6 +98,7 @@ _COMMANDS: _Commands = {
         partial(_module, "report.export"),
     ),
     "forget": ("Remove posts or authors from a folder, for good.", _forget),
+    "models": ("Fetch the models for machines with no internet.", partial(_module, "models.fetch")),
     "train": ("Train a view, or rebuild a shipped model.", partial(_family, "train")),
     "evaluate": ("Score results against references.", partial(_family, "evaluate")),
 }

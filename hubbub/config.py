@@ -76,6 +76,12 @@ class Config(BaseModel):
     key_points: str | None = Field(
         None, title="FILE", description="count these (CSV: text, optional group), not found ones"
     )
+    key_points_per: Literal["auto", "event", "group"] = Field(
+        "auto", description="find key points for each large event, or for each whole group"
+    )
+    writer: str | None = Field(
+        None, title="MODEL", description="also have this model word the events and key points"
+    )
     entities: str | None = Field(
         None, title="FILE", description="names and aliases for highlights (CSV: name, alias)"
     )
@@ -118,7 +124,7 @@ class Config(BaseModel):
             return [f"{name}={model}" for name, model in value.items()]
         return [value] if isinstance(value, str) else value
 
-    @field_validator("key_points", "entities", "encoder", mode="before")
+    @field_validator("key_points", "entities", "encoder", "writer", mode="before")
     @classmethod
     def _absolute_path(cls, value: object) -> object:
         """`--append` reads these again, perhaps from another working directory."""

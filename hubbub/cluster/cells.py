@@ -1,14 +1,15 @@
 """Cuts a corpus that is too large for one task into cells, from a sample of it."""
 
 import math
+import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hubbub.cluster.classic import SAMPLE_TEXTS, cluster, kmeans
+from hubbub.cluster.classic import SAMPLE_TEXTS, SEED, cluster
 from hubbub.cluster.space import Space, Texts
 from hubbub.config import Clusterer
-from hubbub.vectors import sums_by, unit
+from hubbub.vectors import renumber, sums_by, unit
 
 # The neighbours of 8,000 texts take 0.6 s to find, a tenth of what embedding them takes.
 CELL_TEXTS = 8000
@@ -56,7 +57,7 @@ def fit_layout(
     """For the default, cells of like texts. For the other clusterers, a cell is a cluster."""
     centred = space.centred(sample)
     if clusterer == "graph":
-        labels = kmeans(centred, math.ceil(texts / cell_texts))[0]
+        labels = _rough_kmeans(centred, math.ceil(texts / cell_texts))
     else:
         labels = cluster(centred, clusterer, smallest)
     found = labels >= 0
@@ -70,3 +71,12 @@ def fit_layout(
     expected = np.bincount((centred @ centres.T).argmax(axis=1), minlength=len(centres))
     shards = np.ceil(expected * texts / len(centred) / (2 * cell_texts)).clip(min=1).astype(int)
     return Layout(space, centres, floors, shards)
+
+
+def _rough_kmeans(vectors: np.ndarray, count: int) -> np.ndarray:
+    """Good enough for cells, and done before scikit-learn would have been imported."""
+    from scipy.cluster.vq import kmeans2
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # An empty cluster is only one cell fewer.
+        return renumber(kmeans2(vectors, count, 20, minit="points", seed=SEED)[1])

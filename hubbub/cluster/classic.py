@@ -66,15 +66,13 @@ def _by_silhouette(vectors: np.ndarray, labels_for: Callable[[int], np.ndarray])
 
 
 def _exact_affinity(vectors: np.ndarray) -> np.ndarray:
-    import torch
-
     from hubbub.cluster.affinity import find_exemplars
     from hubbub.cluster.neighbours import nearest_neighbours
 
-    similarities, everyone = nearest_neighbours(torch.from_numpy(vectors), len(vectors))
+    similarities, everyone = nearest_neighbours(vectors, len(vectors))
     # The median similarity, as in scikit-learn and so in the paper.
-    preference = float(similarities.median())
-    return renumber(find_exemplars(similarities, everyone, preference=preference).numpy())
+    preference = float(np.median(similarities))
+    return renumber(find_exemplars(similarities, everyone, preference=preference))
 
 
 def _umap_hdbscan(vectors: np.ndarray, smallest: int) -> np.ndarray:

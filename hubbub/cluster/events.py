@@ -7,9 +7,9 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
-import torch
 
 from hubbub.cluster.affinity import find_exemplars
+from hubbub.cluster.arrays import on_device, on_host
 from hubbub.cluster.merging import merge_by_average, merge_by_centre
 from hubbub.cluster.neighbours import nearest_neighbours
 from hubbub.cluster.space import Space, Texts
@@ -69,8 +69,8 @@ class Clusters:
 
 def find_subevents(texts: Clusters, smallest: int, device: str = "cpu") -> np.ndarray:
     """A label for each text, or -1 for chatter. Quadratic in the texts."""
-    graph = nearest_neighbours(torch.from_numpy(texts.centred).to(device), _NEIGHBOURS)
-    labels = renumber(find_exemplars(*graph, preference=_PREFERENCE).cpu().numpy())
+    graph = nearest_neighbours(on_device(texts.centred, device), _NEIGHBOURS)
+    labels = renumber(on_host(find_exemplars(*graph, preference=_PREFERENCE)))
 
     found = texts.merged(labels)
     is_core = found.agreement(found.plain) >= _CORE
@@ -116,10 +116,8 @@ def adopt(strays: Clusters, homes: Clusters) -> np.ndarray:
     """For each stray, the nearest home if the two are about one thing, else -1."""
     if not len(homes) or not len(strays):
         return np.full(len(strays), -1)
-    found = nearest_neighbours(
-        torch.from_numpy(unit(strays.centred)), 1, among=torch.from_numpy(unit(homes.centred))
-    )
-    similarity, nearest = (column[:, 0].numpy() for column in found)
+    found = nearest_neighbours(unit(strays.centred), 1, among=unit(homes.centred))
+    similarity, nearest = (column[:, 0] for column in found)
     mean = (strays.plain * homes.plain[nearest]).sum(axis=1) / (strays.texts * homes.texts[nearest])
     return np.where((mean >= _JOIN) & (similarity >= _RELATED), nearest, -1)
 

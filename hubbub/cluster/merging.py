@@ -1,7 +1,6 @@
 """Agglomeration that never holds a full distance matrix."""
 
 import numpy as np
-import torch
 
 from hubbub.cluster.neighbours import nearest_neighbours
 from hubbub.vectors import renumber, sums_by, unit
@@ -28,11 +27,11 @@ def _merge(sums: np.ndarray, floor: float, *, by_centre: bool = False) -> np.nda
     is_open = np.ones(len(sums), bool)
     while len(rows := np.flatnonzero(is_open)) > 1:
         if by_centre:
-            found = nearest_neighbours(torch.from_numpy(unit(sums[rows])), 1)
+            found = nearest_neighbours(unit(sums[rows]), 1)
         else:
-            means = torch.from_numpy(sums[rows] / sums[rows, -1:])
+            means = sums[rows] / sums[rows, -1:]
             found = nearest_neighbours(means[:, :-2], 1, apart=means[:, -2])
-        similarity, nearest = (column[:, 0].numpy() for column in found)
+        similarity, nearest = (column[:, 0] for column in found)
         if similarity.max() < floor:
             break
         own = np.arange(len(rows))

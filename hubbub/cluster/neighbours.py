@@ -1,32 +1,30 @@
-"""Exact nearest neighbours by cosine, in blocks, on any torch device."""
+"""Exact nearest neighbours by cosine, in blocks, on a CPU or a GPU."""
 
-import torch
+from hubbub.cluster.arrays import Array, largest, library
 
-# 2**22 floats of similarities at a time: 16 MB, whatever the number of texts.
-_BLOCK_CELLS = 2**22
+# 2**21 floats of similarities at a time: 8 MB, whatever the number of texts.
+_BLOCK_CELLS = 2**21
 
 
 def nearest_neighbours(
-    vectors: torch.Tensor,
-    count: int,
-    *,
-    among: torch.Tensor | None = None,
-    apart: torch.Tensor | None = None,
-) -> tuple[torch.Tensor, torch.Tensor]:
+    vectors: Array, count: int, *, among: Array | None = None, apart: Array | None = None
+) -> tuple[Array, Array]:
     """The similarities and positions of each row's `count` nearest others, nearest first.
 
     The others are the rows of `among`, if given. A pair's similarity is lowered by the product of
     its values in `apart`. Every pair is compared, which is why large corpora are cut into cells.
     """
-    others = vectors if among is None else among
+    xp, others = library(vectors), vectors if among is None else among
     count = min(count, len(others) - (among is None))
     step = max(1, _BLOCK_CELLS // len(others))
     found = []
     for start in range(0, len(vectors), step):
         block = vectors[start : start + step] @ others.T
         if apart is not None:
-            block.addr_(apart[start : start + step], apart, alpha=-1)
+            block -= xp.outer(apart[start : start + step], apart)
         if among is None:
-            block.diagonal(start).fill_(-torch.inf)
-        found.append(block.topk(count, dim=1))
-    return torch.cat([best.values for best in found]), torch.cat([best.indices for best in found])
+            rows = xp.arange(len(block), device=block.device)
+            block[rows, rows + start] = -xp.inf
+        found.append(largest(block, count))
+    similarities, positions = zip(*found, strict=True)
+    return xp.concat(similarities), xp.concat(positions)

@@ -1,7 +1,7 @@
 """The parts of a brief. Each is made when it is asked for, or when another needs it."""
 
 from dataclasses import asdict, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -11,6 +11,7 @@ from hubbub.config import NEWS_WORDS, WORDS, Part
 from hubbub.errors import InputError
 from hubbub.models.encoder import choose_encoder
 from hubbub.models.hub import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
+from hubbub.models.writer import KEY_POINT, TITLE, WriterSpec
 from hubbub.pipeline.intake import Intake
 from hubbub.pipeline.job import Job
 from hubbub.stages import (
@@ -22,16 +23,20 @@ from hubbub.stages import (
     evidence,
     frames,
     highlights,
+    keypoints,
     news,
     perspectives,
+    scopes,
     vectors,
     views,
+    writer,
 )
 from hubbub.stages.corpus import Corpus
 from hubbub.summarize.news import NewsOptions
 
 # Vectors are committed this many at a time, so a killed run loses some minutes at most.
 _VECTORS_PER_COMMIT = 250_000
+_WRITTEN_EVENTS = 20
 
 
 class Parts:
@@ -62,6 +67,7 @@ class Parts:
             "events": lambda: self.events,
             "views": lambda: self.views,
             "frames": self._frames,
+            "keypoints": self._key_points,
             "perspectives": self._perspectives,
             "highlights": self._highlights,
             "news": self._news,
@@ -70,13 +76,16 @@ class Parts:
         for name, maker in makers.items():
             if name in wanted:
                 maker()
-        self._count()
+        linked = self._count()
+        if self.job.request.writer:
+            self._write(linked, self.job.request.writer)
 
     def _supported(self) -> list[Part]:
         if self.totals.are_articles:
-            return ["events", "frames", "news"]
+            listed: list[Part] = ["keypoints"] if self.config.key_points else []
+            return ["events", "frames", "news", *listed]
         timed: list[Part] = ["highlights"] if self.totals.period else []
-        return ["events", "views", "frames", "perspectives", *timed]
+        return ["events", "views", "frames", "keypoints", "perspectives", *timed]
 
     def _reusable(self, part: Part, table: str) -> DataFrame | None:
         """The earlier run's table, where the posts are the same and the part was not asked for."""
@@ -163,6 +172,19 @@ class Parts:
             store.put("frames", frames.frames(self.posts, tagged))
             store.put("event_cards", frames.event_cards(self.members, tagged))
 
+    def _key_points(self) -> None:
+        given, per = self.job.request.key_points, self.config.key_points_per
+        if per == "auto":
+            is_whole = self.totals.groups or given or not scopes.suits_events(self.events)
+            per = self.job.details.get("key_points_per") or ("group" if is_whole else "event")
+        self.job.details["key_points_per"] = per
+        scope = (self.events, self.assignments) if per == "event" else None
+        whole, store = self.corpus, self.store
+        with self.step("Matching key points"):
+            tables = keypoints.key_point_tables(whole, store.keep, events=scope, given=given)
+            for name, table in tables.items():
+                store.put(name, table)
+
     def _perspectives(self) -> None:
         if self.has_sides:
             posts = perspectives.by_side(self.posts)
@@ -200,7 +222,7 @@ class Parts:
             rows = present.where(are_others).unionByName(rows, allowMissingColumns=True)
         self.store.put("summaries", rows)
 
-    def _count(self) -> None:
+    def _count(self) -> DataFrame:
         store, has_groups = self.store, bool(self.totals.groups)
         with self.step("Counting", "posts", self.totals.posts):
             links = evidence.links(self.posts, store.current)
@@ -210,3 +232,20 @@ class Parts:
             period, zone = self.totals.period, self.config.timezone
             store.put("tallies", evidence.tallies(linked, period, zone, has_sides=self.has_sides))
             store.put("samples", evidence.samples(linked))
+            return linked
+
+    def _write(self, linked: DataFrame, spec: WriterSpec) -> None:
+        """The last stage: a model words the largest events and the key points."""
+        written = []
+        if (found := self.store.current("events")) is not None:
+            titles = found.where(F.col("rank") <= _WRITTEN_EVENTS)
+            asked = titles.selectExpr("event_id as statement_id", "title as quote")
+            written.append(writer.write(asked, linked, self.posts, TITLE, spec))
+        if (found := self.store.current("key_points")) is not None:
+            asked = found.selectExpr("key_point_id as statement_id", "text as quote")
+            written.append(writer.write(asked, linked, self.posts, KEY_POINT, spec))
+        if written:
+            with self.step("Writing sentences"):
+                self.store.put(
+                    "written", reduce(lambda one, other: one.unionByName(other), written)
+                )

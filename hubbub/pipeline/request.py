@@ -11,10 +11,12 @@ from hubbub.config import Config
 from hubbub.errors import InputError
 from hubbub.folder import Folder
 from hubbub.inputs.entities import read_entities
+from hubbub.inputs.key_points import read_key_points
 from hubbub.inputs.plan import Plan, plan_inputs
 from hubbub.models.encoder import choose_encoder
 from hubbub.models.hub import ENGLISH_ENCODER
 from hubbub.models.views import ViewSpec, choose_views
+from hubbub.models.writer import WriterSpec, choose_writer
 
 # These describe one input or one machine. `--append` takes all others from the folder.
 PER_RUN = {
@@ -34,6 +36,8 @@ class Request:
     views: list[ViewSpec]
     side_view: str | None
     aliases: dict[str, str] | None
+    key_points: list[tuple[str | None, str]] | None
+    writer: WriterSpec | None
 
     @property
     def reading(self) -> Config:
@@ -60,7 +64,9 @@ def check_request(source: DataFrame | Sequence[str], folder: Folder, config: Con
     if config.encoder or config.device != "auto" or config.precision != "auto":
         choose_encoder(config.encoder or ENGLISH_ENCODER, config.device, config.precision)
     aliases = read_entities(config.entities) if config.entities else None
-    return Request(config, inputs, views, side_view, aliases)
+    key_points = read_key_points(config.key_points) if config.key_points else None
+    writer = choose_writer(config.writer, config.device) if config.writer else None
+    return Request(config, inputs, views, side_view, aliases, key_points, writer)
 
 
 def _inherit(config: Config, settings: dict[str, object], folder: Folder) -> Config:

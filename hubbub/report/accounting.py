@@ -7,12 +7,14 @@ from typing import Any
 from hubbub.config import Config
 from hubbub.report.stored import Row, StoredRun
 
-_PATHS = ("encoder", "entities", "key_points", "view")
+_PATHS = ("encoder", "entities", "key_points", "view", "writer")
 _REASONS = {
     "repeat": "collected twice",
     "no_text": "with no text",
     "broken": "broken",
     "deleted": "deleted by the author or the platform",
+    "header": "repeated header rows",
+    "too_deep": "nested past the limit",
     "too_large": "past the size limit",
     "forgotten": "removed on request",
 }

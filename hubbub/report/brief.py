@@ -17,6 +17,7 @@ from hubbub.report.page import render_page
 from hubbub.report.sections import Sections
 from hubbub.report.stored import Row, StoredRun, among
 from hubbub.statements import EVERYTHING, GROUP, UNASSIGNED
+from hubbub.summarize.shares import INTERVAL_CAVEAT
 
 _MOST_GROUPS = 100
 _log = logging.getLogger(__name__)
@@ -35,12 +36,17 @@ def make_brief(stored: StoredRun) -> Row:
     whole = EVERYTHING if stored.details["posts"]["groups"] else GROUP
     sides, groups = counts.largest_sides(stored, whole), _groups(stored)
     sections = Sections(stored, [group["name"] for group in groups])
+    points = sections.key_points(sides)
     brief: Row = {
         "unit": "article" if stored.details["posts"]["are_articles"] else "post",
         "period": _period(stored),
         "sides": sides,
         "groups": groups,
         "events": sections.events(),
+        "key_points": points,
+        "key_point_coverage": sections.key_point_coverage(points),
+        "caveat": INTERVAL_CAVEAT,
+        "generated": sections.generated(),
         "highlights": sections.highlights(),
         "perspectives": sections.perspectives(sides),
         "news": sections.news(),
@@ -49,13 +55,13 @@ def make_brief(stored: StoredRun) -> Row:
     }
     weights = _statements(brief) | {whole: 4}
     statements = counts.tally(stored, weights, sides)
+    for point in points:  # One of the user's own may match no post.
+        statements.setdefault(point["key_point_id"], counts.nothing())
     brief["sentiment"] = [
         row | {"posts": statements[row["statement_id"]]["posts"]}
         for row in brief["sentiment"]
         if row["statement_id"] in statements
     ]
-    for group in groups:
-        group["findings"] = find_findings(brief, group)
     samples = counts.sample(stored, {key: weights[key] for key in statements})
     sampled = {post_id for drawn in samples.values() for post_id, _ in drawn}
     posts = stored.posts(sampled | sections.quoted)
@@ -71,6 +77,8 @@ def make_brief(stored: StoredRun) -> Row:
         "far_in_time": statements[whole]["posts"] - brief["input"]["without_time"] - on_timeline,
     }
     brief = {"totals": totals, **brief, "statements": statements}
+    for group in groups:
+        group["findings"] = find_findings(brief, group)
     return (_with_public_ids(brief, stored) if stored.anonymize else brief) | {"posts": posts}
 
 
@@ -113,7 +121,9 @@ def _statements(brief: Row) -> dict[str, float]:
     for event in brief["events"]:
         weights |= {event["event_id"]: 4, event["theme_id"]: 1}
         weights |= {subevent["subevent_id"]: 0.5 for subevent in event["subevents"]}
-    return weights | {row["statement_id"]: 2 for row in brief["highlights"] + brief["sentiment"]}
+    others = brief["highlights"] + brief["sentiment"] + brief["news"]
+    weights |= {point["key_point_id"]: 3 for point in brief["key_points"]}
+    return {row["statement_id"]: 2.0 for row in others} | weights
 
 
 def _with_public_ids(value: Any, stored: StoredRun, key: str = "") -> Any:

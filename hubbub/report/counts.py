@@ -21,9 +21,13 @@ def largest_sides(stored: StoredRun, statement_id: str) -> list[str]:
     return [row["side"] for row in rows[:MOST_SIDES]]
 
 
+def nothing() -> Row:
+    return {"posts": 0, "voices": 0, "sides": {}, "volume": {}}
+
+
 def tally(stored: StoredRun, statement_ids: Collection[str], sides: list[str]) -> dict[str, Row]:
     """For each statement that has posts: its totals, its `sides` and its `volume` over time."""
-    found: defaultdict[str, Row] = defaultdict(lambda: {"sides": {}, "volume": {}})
+    found: defaultdict[str, Row] = defaultdict(nothing)
     tallies = stored.table("tallies", where=among("statement_id", statement_ids))
     order = [(name, "ascending") for name in ("statement_id", "at", "side")]
     for row in tallies.sort_by(order).to_pylist():

@@ -14,24 +14,40 @@ def find_findings(brief: Row, group: Row) -> list[Row]:
     def own(part: str) -> list[Row]:
         return [row for row in brief[part] if row["group"] == group["name"]]
 
-    events = _events(own("events"), group, brief["unit"])
-    first = [
-        next(_news_since(own("events"), brief["unit"]), None),
-        next(events, None),
-        next(_peaks(own("highlights"), brief["unit"]), None),
-        next(events, None),
-        next(_mood(own("sentiment"), group), None),
+    unit = brief["unit"]
+    events = _events(own("events"), group, unit)
+    points = sorted(own("key_points"), key=lambda point: -point["voices"])
+    # Each of these gives its best finding that says something new. Events fill what is left.
+    sources = [
+        _growth(own("events"), unit),
+        events,
+        _stories(own("news") if brief["totals"]["groups"] else []),
+        _points(points),
+        _divisions(points),
+        _peaks(own("highlights"), unit),
+        events,
+        _mood(own("sentiment"), group),
+        *[events] * _FINDINGS,
     ]
-    findings, said = [], set()
-    for finding in [*filter(None, first), *events]:
-        if (words := (finding["quote"] or {"text": finding["lead"]})["text"]) not in said:
-            findings.append(finding)
-            said.add(words)
+    findings: list[Row] = []
+    said: set[str | None] = set()
+    for source in sources:
+        for finding in source:
+            subjects = {finding["about"], (finding["quote"] or {}).get("text")} - {None}
+            if said.isdisjoint(subjects):
+                findings.append(finding)
+                said |= subjects
+                break
     return findings[:_FINDINGS]
 
 
-def _finding(statement_id: str, lead: str, quote: Row | None = None) -> Row:
-    return {"statement_id": statement_id, "lead": lead, "quote": quote}
+def _finding(statement_id: str, lead: str, quote: Row | None, about: str | None = None) -> Row:
+    return {
+        "statement_id": statement_id,
+        "lead": lead,
+        "quote": quote,
+        "about": about or statement_id,
+    }
 
 
 def _events(events: list[Row], group: Row, unit: str) -> Iterator[Row]:
@@ -42,9 +58,11 @@ def _events(events: list[Row], group: Row, unit: str) -> Iterator[Row]:
         yield _finding(event["event_id"], f"{name} draws {size}", event["title"])
 
 
-def _news_since(events: list[Row], unit: str) -> Iterator[Row]:
+def _growth(events: list[Row], unit: str) -> Iterator[Row]:
     def growth(event: Row) -> int:
-        return 0 if event["posts_before"] is None else event["posts"] - event["posts_before"]
+        return (
+            0 if event["posts_before"] is None else max(0, event["posts"] - event["posts_before"])
+        )
 
     for event in sorted(filter(growth, events), key=growth, reverse=True):
         change = "grew most, by" if event["posts_before"] else "is new, with"
@@ -52,12 +70,42 @@ def _news_since(events: list[Row], unit: str) -> Iterator[Row]:
         yield _finding(event["event_id"], lead, event["title"])
 
 
+def _stories(news: list[Row]) -> Iterator[Row]:
+    for story in news:
+        lead = f"From {counted(story['reports'], 'independent report')}"
+        yield _finding(story["statement_id"], lead, story["quotes"][0])
+
+
+def _points(points: list[Row]) -> Iterator[Row]:
+    for point in points[:1]:
+        whole = " of its event" if point["event_id"] else ""
+        size = f"{counted(point['voices'], 'voice')} ({percent(point['share'])}{whole})"
+        if point["voices"] > 1:
+            yield _finding(point["key_point_id"], f"The commonest point has {size}", point["text"])
+
+
+def _divisions(points: list[Row]) -> Iterator[Row]:
+    for point in points:
+        sides = {side["side"]: side for side in point["sides"]}
+        if point["contrast"] == "divides" and (most := sides.get(point["leading_side"])):
+            least = min(sides.values(), key=lambda side: side["share"])
+            first, second = (
+                f"{percent(side['share'])} of {side['side']} voices ({side['voices']:,})"
+                for side in (most, least)
+            )
+            where = "In one event, the" if point["event_id"] else "The"
+            lead = f"{where} sides differ: {first} but {second} say"
+            yield _finding(point["key_point_id"], lead, point["text"])
+
+
 def _peaks(highlights: list[Row], unit: str) -> Iterator[Row]:
-    for peak in sorted(highlights, key=lambda peak: -peak["score"]):
+    for rank, peak in enumerate(sorted(highlights, key=lambda peak: -peak["score"])):
         about = f", about {peak['entity']}" if peak["entity"] else ""
         size, when = counted(peak["posts"], unit), span(peak["start"], peak["end"])
-        lead = f"The sharpest peak has {size} on {when}{about}"
-        yield _finding(peak["statement_id"], lead, next(iter(peak["summary"]), None))
+        lead = f"{'A peak' if rank else 'The sharpest peak'} has {size} on {when}{about}"
+        yield _finding(
+            peak["statement_id"], lead, next(iter(peak["summary"]), None), peak["event_id"]
+        )
 
 
 def _mood(sentiment: list[Row], group: Row) -> Iterator[Row]:
@@ -69,6 +117,6 @@ def _mood(sentiment: list[Row], group: Row) -> Iterator[Row]:
             f"negative and {positive:,} ({percent(positive / group['posts'])}) as positive"
         )
         leading = "negative" if negative >= positive else "positive"
-        yield from (
-            _finding(row["statement_id"], lead) for row in sentiment if row["label"] == leading
-        )
+        for row in sentiment:
+            if row["label"] == leading:
+                yield _finding(row["statement_id"], lead, None)

@@ -7,12 +7,13 @@ from typing import Any
 import pyarrow.compute as pc
 
 from hubbub.report.stored import Row, StoredRun, among
-from hubbub.statements import HIGHLIGHT, VIEW
+from hubbub.statements import GROUP, HIGHLIGHT, VIEW
 
 # What the brief lists. The tables hold everything.
 _EVENTS, _FEWEST_EVENTS_A_GROUP, _SUBEVENTS, _STORIES, _ASPECTS = 300, 10, 8, 40, 12
 # An answer that fewer of the voices give is an accident, not what the event is about.
 _CARD_SHARE = 0.08
+_SHARE = ("posts", "voices", "share", "low", "high", "all_voices", "is_small")
 _SLOTS = ("who", "verb", "what", "when", "where", "why", "how")
 SENTIMENTS = ("negative", "neutral", "positive")
 
@@ -81,6 +82,37 @@ class Sections:
             for row in sorted(rows, key=lambda row: (_SLOTS.index(row["slot"]), -row["voices"]))
         ]
 
+    def key_points(self, sides: list[str]) -> list[Row]:
+        hidden = among("key_point_id", self.hidden) | among("event_id", self.hidden)
+        rows = self._rows("key_points", ~hidden)
+        rows.sort(key=lambda row: (-row["all_voices"], row["event_id"] or "", row["rank"]))
+        wanted = among("key_point_id", [row["key_point_id"] for row in rows]) & among("side", sides)
+        by_side = self.stored.rows("key_point_sides", where=wanted)
+        shares = _by("key_point_id", sorted(by_side, key=lambda row: sides.index(row["side"])))
+        return [
+            _pick(row, "key_point_id", "group", "event_id", "contrast", "leading_side", *_SHARE)
+            | {
+                "text": self.quote(row["text"], row["source_post_id"]),
+                "sides": [_pick(side, "side", *_SHARE) for side in shares[row["key_point_id"]]],
+            }
+            for row in rows
+        ]
+
+    def key_point_coverage(self, points: list[Row]) -> list[Row]:
+        """For each group or event that has `points`, in their order."""
+        rows = self._rows("key_point_coverage", pc.field("is_total"))
+        scopes = {(row["group"], row["event_id"]): row for row in rows}
+        return [
+            _pick(scopes[scope], "group", "event_id", "posts", "voices", "unmatched_share")
+            for scope in dict.fromkeys((point["group"], point["event_id"]) for point in points)
+        ]
+
+    def generated(self) -> dict[str, str]:
+        """A writer's sentences that passed their check, by statement."""
+        rows = self.stored.rows("written", where=pc.field("is_generated"))
+        shown = sorted((row["statement_id"], row["text"]) for row in rows)
+        return {key: self.stored.words(text) for key, text in shown if key not in self.hidden}
+
     def highlights(self) -> list[Row]:
         """`event_id` is the event of a highlight's first quote."""
         rows = sorted(self._rows("highlights"), key=lambda row: (row["start"], row["group"] or ""))
@@ -128,6 +160,7 @@ class Sections:
         return [
             _pick(row, "group", "event_id", "articles", "reports")
             | {
+                "statement_id": row["event_id"] or f"{GROUP}{row['group'] or ''}",
                 "quotes": [
                     self.quote(text, post_id, source=source)
                     for text, post_id, source in zip(

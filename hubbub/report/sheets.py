@@ -36,6 +36,12 @@ def sheets(brief: Row) -> dict[str, list[Row]]:
             for event in brief["events"]
             for row in event["subevents"]
         ],
+        "key_points": [
+            _cells(point, "group", "event_id", "key_point_id", "text", "contrast")
+            | _cells(row, "side", "voices", "posts", "share", "low", "high")
+            for point in brief["key_points"]
+            for row in (point, *point["sides"])
+        ],
         "highlights": [
             _cells(row, "group", "start", "end", "entity", "voices", "posts", "summary")
             for row in brief["highlights"]

@@ -19,7 +19,7 @@ _SETTINGS = {
     "spark.ui.showConsoleProgress": "false",
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
-    "spark.driver.memory": "3g",
+    "spark.driver.memory": f"{max(3, (os.cpu_count() or 1) // 2)}g",
 }
 _LOCAL_SETTINGS = {
     "spark.driver.host": "127.0.0.1",
@@ -29,7 +29,7 @@ _LOCAL_SETTINGS = {
     "spark.sql.artifact.isolation.enabled": "false",
     # The quick compiler alone: most runs are over before the optimising one has paid for itself.
     "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
-    " -XX:+UseParallelGC",
+    " -XX:+UseParallelGC -XX:MaxNewSize=400m",
 }
 
 
@@ -51,7 +51,9 @@ def start_session(master: str | None) -> SparkSession:
     check_java()
     settings = _SETTINGS | {"spark.master": master or "local[*]"}
     if re.fullmatch(r"local(\[.*\])?", settings["spark.master"]):
-        settings |= _LOCAL_SETTINGS
+        # Each idle worker holds its models, so keep no more of them than can work at once.
+        workers = {"spark.python.factory.idleWorkerMaxPoolSize": str(os.cpu_count() or 1)}
+        settings |= _LOCAL_SETTINGS | workers
         os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
         os.environ["PYSPARK_PYTHON"] = sys.executable
     conf = SparkConf().setAll(list(settings.items()))

@@ -12,6 +12,7 @@ from pyspark.sql import functions as F
 from hubbub.cluster.cells import CELL_TEXTS
 from hubbub.cluster.classic import cluster
 from hubbub.cluster.episodes import APART_DAYS, find_episodes
+from hubbub.cluster.events import Clusters, find_events, find_subevents, same_subevents
 from hubbub.cluster.space import WORD_CHARACTERS, Space, smallest_event
 from hubbub.config import Clusterer
 from hubbub.models.hub import ENGLISH_ENCODER
@@ -78,8 +79,6 @@ def find_stories(
 def _find_parts(
     cell: pa.Table, layouts: Layouts, chatter: np.ndarray, clusterer: Clusterer, device: str
 ) -> pa.Table:
-    from hubbub.cluster.events import Clusters, find_subevents
-
     key, read = cell["group_key"][0].as_py(), as_texts(cell)
     layout, count = layouts.get(key, (None, len(cell)))
     smallest, is_one_cluster = smallest_event(count), layout and clusterer != "graph"
@@ -111,8 +110,6 @@ def _find_parts(
 
 
 def _merge_parts(found: pa.Table, clusterer: Clusterer) -> pa.Table:
-    from hubbub.cluster.events import Clusters, find_events, same_subevents
-
     # The shards of one cluster arrive under one name.
     names, shard_of = np.unique(found["part"].to_pylist(), return_inverse=True)
     parts = Clusters(

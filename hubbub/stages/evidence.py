@@ -19,7 +19,7 @@ def evidence(posts: DataFrame, links: Iterable[DataFrame], *, has_groups: bool) 
     wholes = [F.concat(F.lit(GROUP), group_key())] + [F.lit(EVERYTHING)] * has_groups
     everything = posts.select("post_id", F.array(*wholes).alias("statements"))
     return (
-        reduce(DataFrame.unionByName, links, everything)
+        reduce(lambda one, other: one.unionByName(other), links, everything)
         .select(F.explode(F.array_compact("statements")).alias("statement_id"), "post_id")
         .join(posts, "post_id", "inner")
         .select("statement_id", "post_id", "side", "voice", "text_id", "created_at")
@@ -38,6 +38,8 @@ def links(posts: DataFrame, table: Callable[[str], DataFrame | None]) -> Iterato
         rows = assigned.join(placed, "post_id", "inner").join(themes, "event_id", "left")
         event = F.coalesce("event_id", F.concat(F.lit(UNASSIGNED), "group_key"))
         yield linked(rows, event, "subevent_id", "theme_id")
+    if (matches := table("matches")) is not None:
+        yield linked(matches.where("matched"), "key_point_id")
     if (views := table("views")) is not None:
         label = F.concat(F.lit(VIEW), "view", F.lit("="), "label", F.lit(":"), "group_key")
         yield linked(views.join(placed, "post_id", "inner"), label)

@@ -54,8 +54,8 @@ def test_neighbours_agree_with_scikit_learn(monkeypatch):
     monkeypatch.setattr(neighbours, "_BLOCK_CELLS", 700)
     vectors, _ = blobs(0, 4, 25)
     distances, expected = NearestNeighbors(n_neighbors=5, metric="cosine").fit(vectors).kneighbors()
-    similarities, found = nearest_neighbours(torch.from_numpy(vectors), 5)
-    assert (found.numpy() == expected).all()
+    similarities, found = nearest_neighbours(vectors, 5)
+    assert (found == expected).all()
     assert np.allclose(similarities, 1 - distances, atol=1e-5)
 
 
@@ -64,18 +64,23 @@ def test_affinity_propagation_on_a_complete_graph_agrees_with_scikit_learn(seed)
     vectors, _ = blobs(seed, 6, 12, spread=0.9, width=16)
     model = AffinityPropagation(affinity="precomputed", preference=0, damping=0.7, random_state=0)
     expected = model.fit_predict(vectors @ vectors.T)
-    found = find_exemplars(*nearest_neighbours(torch.from_numpy(vectors), 72), preference=0)
-    assert adjusted_rand_score(expected, found.numpy()) > 0.95
+    found = find_exemplars(*nearest_neighbours(vectors, 72), preference=0)
+    assert adjusted_rand_score(expected, found) > 0.95
 
 
 @given(seeds, st.integers(1, 40), st.integers(1, 8))
 def test_an_exemplar_is_its_own_exemplar_and_a_neighbour(seed, points, edges):
-    similarities, near = nearest_neighbours(
-        torch.from_numpy(blobs(seed, points, 1, width=3)[0]), edges
-    )
+    similarities, near = nearest_neighbours(blobs(seed, points, 1, width=3)[0], edges)
     found = find_exemplars(similarities, near, preference=0.1)
-    assert torch.equal(found[found], found)
-    assert ((near == found[:, None]).any(dim=1) | (found == torch.arange(points))).all()
+    assert (found[found] == found).all()
+    assert ((near == found[:, None]).any(axis=1) | (found == np.arange(points))).all()
+
+
+def test_tensors_give_what_arrays_give():
+    vectors, _ = blobs(0, 8, 20)
+    expected = find_exemplars(*nearest_neighbours(vectors, 16), preference=0.1)
+    found = find_exemplars(*nearest_neighbours(torch.from_numpy(vectors), 16), preference=0.1)
+    assert found.tolist() == expected.tolist()
 
 
 @given(seeds, st.integers(2, 40), st.floats(-0.2, 0.9))
