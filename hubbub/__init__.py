@@ -1,6 +1,11 @@
 """Hubbub turns posts, comments or news articles into a brief."""
 
+from typing import TYPE_CHECKING
+
 from hubbub.errors import InputError
+
+if TYPE_CHECKING:
+    from hubbub.api import forget, run
 
 __all__ = ["InputError", "forget", "run"]
 

@@ -75,7 +75,7 @@ def _module(name: str, argv: Sequence[str]) -> None:
 
 def _family(name: str, argv: Sequence[str]) -> None:
     """`hubbub train view` is the `main` of hubbub/train/view.py."""
-    members = {}
+    members: _Commands = {}
     for path in sorted((Path(__file__).parent / name).glob("*.py")):
         module = ast.parse(path.read_bytes())
         if any(isinstance(node, ast.FunctionDef) and node.name == "main" for node in module.body):
@@ -98,6 +98,7 @@ _COMMANDS: _Commands = {
         partial(_module, "report.export"),
     ),
     "forget": ("Remove posts or authors from a folder, for good.", _forget),
+    "publish": ("Check the tables, and load them into a warehouse.", partial(_module, "warehouse")),
     "models": ("Fetch the models for machines with no internet.", partial(_module, "models.fetch")),
     "train": ("Train a view, or rebuild a shipped model.", partial(_family, "train")),
     "evaluate": ("Score results against references.", partial(_family, "evaluate")),

@@ -50,10 +50,7 @@ def table():
     def read(path, name):
         folder = Folder(path)
         rows = folder.read(folder.last_run(), name).to_pandas()
-        return (
-            rows.iloc[rows.astype(str).agg("|".join, axis=1).argsort()].reset_index(drop=True)
-            if len(rows)
-            else rows
-        )
+        order = sorted(rows.index, key=lambda at: repr(rows.loc[at].tolist()))
+        return rows.loc[order].reset_index(drop=True)
 
     return read

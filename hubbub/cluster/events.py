@@ -21,9 +21,10 @@ _PREFERENCE = 0.1
 # core's texts that lets a stray join it.
 _CORE, _JOIN = 0.40, 0.32
 # Between centred vectors.
-_SAME_SUBEVENT, _SAME_EVENT, _RELATED = 0.6, 0.35, 0.2
-# Between events' centres: in a feed of many stories, and where centring took out one big subject.
-_SAME_CENTRE = (0.62, 0.5)
+_SAME_SUBEVENT, _RELATED = 0.6, 0.2
+# Each for a feed of many stories, and for one subject, of which centring leaves fainter traces.
+# A corpus lies between the two by the mean cosine among all its texts.
+_LIKENESS, _SAME_EVENT, _SAME_CENTRE = (0.2, 0.35), (0.35, 0.22), (0.6, 0.5)
 # An event with less than this share of the corpus is a detail of a larger one, if one is near.
 _MINOR_SHARE = 0.01
 # Time is told in this many steps, and two bursts at different times lose this much similarity.
@@ -94,14 +95,16 @@ def same_subevents(clusters: Clusters) -> np.ndarray:
 
 def find_events(subevents: Clusters, smallest: int) -> np.ndarray:
     """A label for each sub-event, or -1 where too few voices are behind it."""
+    likeness = np.square(subevents.plain.sum(axis=0) / subevents.texts.sum()).sum()
+    same_event, same_centre = (
+        float(np.interp(likeness, _LIKENESS, ends)) for ends in (_SAME_EVENT, _SAME_CENTRE)
+    )
     # Two bursts lose similarity as far as they miss each other in time; a steady subject, none.
     burst = np.sqrt(_OTHER_TIME * subevents.agreement(subevents.times).clip(min=0))
     timed = np.hstack([unit(subevents.centred), unit(subevents.times) * burst[:, None]])
-    labels = merge_by_average(timed, _SAME_EVENT, apart=burst)
+    labels = merge_by_average(timed, same_event, apart=burst)
     # Average linkage leaves a broad subject in several events whose centres all but coincide.
-    likeness = np.square(subevents.plain.sum(axis=0) / subevents.texts.sum()).sum()
-    floor = float(np.interp(likeness, (0.15, 0.35), _SAME_CENTRE))
-    labels = _relabel(labels, merge_by_centre(subevents.merged(labels).centred, floor))
+    labels = _relabel(labels, merge_by_centre(subevents.merged(labels).centred, same_centre))
 
     events = subevents.merged(labels)
     is_minor = events.voices < np.clip(_MINOR_SHARE * events.voices.sum(), 2 * smallest, 30)

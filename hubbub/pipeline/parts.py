@@ -18,6 +18,7 @@ from hubbub.stages import (
     census,
     continuity,
     corpus,
+    corrected,
     describe,
     events,
     evidence,
@@ -129,7 +130,7 @@ class Parts:
                 found = continuity.continued(
                     store.keep(found), earlier, self.job.number, store.keep
                 )
-            merged = found.replace(self.job.corrections.merged_into, subset=["event_id"])
+            merged = corrected.merged(found, "event_id", self.job.corrections)
             return store.put("assignments", merged)
 
     def _reclusters(self) -> bool:
@@ -150,7 +151,13 @@ class Parts:
         members = self.members
         with self.step("Describing events"):
             described = self.store.keep(describe.described(self.corpus, members, self.words))
-            renamed = describe.renamed(described, self.job.corrections.rename)
+            renamed = corrected.renamed(
+                described,
+                F.coalesce("subevent_id", "event_id"),
+                "title",
+                "title_post_id",
+                self.job.corrections,
+            )
             self.store.put("subevents", describe.subevents(renamed))
             return self.store.put("events", describe.events(renamed))
 

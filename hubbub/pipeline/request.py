@@ -87,7 +87,7 @@ def _without_by(config: Config) -> Config:
 
 def _has_column(source: DataFrame | Sequence[str], config: Config) -> bool:
     if isinstance(source, DataFrame):
-        return config.by in (name.lower() for name in source.columns)
+        return any(name.lower() == config.by for name in source.columns)
     with suppress(InputError):
         return any(plan.columns.roles.get("side") for plan in plan_inputs(source, config))
     return False

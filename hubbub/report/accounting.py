@@ -1,10 +1,11 @@
 """How the input was accounted for, and with which settings and models."""
 
+import re
 from importlib.metadata import version
 from pathlib import PurePath
 from typing import Any
 
-from hubbub.config import Config
+from hubbub.config import load_config
 from hubbub.report.stored import Row, StoredRun
 
 _PATHS = ("encoder", "entities", "key_points", "view", "writer")
@@ -24,7 +25,7 @@ def account(stored: StoredRun) -> Row:
     records, posts, encoder = (
         stored.details.get(key, {}) for key in ("records", "posts", "encoder")
     )
-    defaults = Config().model_dump(mode="json")
+    defaults = load_config().model_dump(mode="json")
     return {
         "rows": records["posts"] + sum(records["rejects"].values()),
         "posts": posts["posts"],
@@ -56,5 +57,5 @@ def _without_folders(value: Any) -> Any:
         return [_without_folders(part) for part in value]
     if not isinstance(value, str) or value.startswith("table:"):
         return value
-    name, equals, path = value.rpartition("=")
-    return name + equals + (PurePath(path).name or path)
+    view = re.match(r"[\w-]+=", value)
+    return f"{view[0]}{PurePath(value[view.end() :]).name}" if view else PurePath(value).name

@@ -50,7 +50,7 @@ def task_count(frame: DataFrame, rows: int, rows_per_task: int) -> int:
 
 def pack(vectors: np.ndarray, dtype: type = np.float16) -> pa.Array:
     """Rows as a binary column, which Spark moves many times faster than arrays of floats."""
-    rows = np.ascontiguousarray(vectors, dtype)
+    rows: np.ndarray = np.ascontiguousarray(vectors, dtype)
     offsets = np.arange(len(rows) + 1, dtype=np.int32) * rows.shape[1] * rows.itemsize
     return pa.Array.from_buffers(
         pa.binary(), len(rows), [None, pa.py_buffer(offsets), pa.py_buffer(rows)]

@@ -33,8 +33,8 @@ def post_to_quote() -> Column:
     """Among copies: a whole text before a cut one, an original before a repost, then the first."""
     is_cut = F.col("text").rlike(r"(…|\.\.\.|\ufffd)\s*(https?://\S+)?$")
     first = F.coalesce(F.unix_seconds("created_at"), F.lit(2**62))
-    order = [is_cut.alias("is_cut"), "is_repost", first.alias("first"), "post_id", "text"]
-    return F.min(F.struct(*order)).alias("quote")
+    order = F.struct(is_cut.alias("is_cut"), "is_repost", first.alias("first"), "post_id", "text")
+    return F.min(order).alias("quote")
 
 
 def count_copies(posts: DataFrame, *keys: str) -> DataFrame:

@@ -34,8 +34,7 @@ def members(posts: DataFrame, assignments: DataFrame) -> DataFrame:
 
 def described(corpus: Corpus, members: DataFrame, words: int) -> DataFrame:
     """A row for each sub-event, and one with a null `subevent_id` for each event."""
-    schema = StructType.fromDDL(_DESCRIBED)
-    arrow_schema = to_arrow_schema(schema)  # type: ignore[arg-type]
+    arrow_schema = to_arrow_schema(StructType.fromDDL(_DESCRIBED))  # type: ignore[arg-type]
 
     def describe_event(sample: pa.Table) -> pa.Table:
         with one_thread():
@@ -51,7 +50,7 @@ def described(corpus: Corpus, members: DataFrame, words: int) -> DataFrame:
         .select("sample.*", "clean", "language", "vector")
         .repartition(task_count(members, corpus.item_count, 10_000), "event_id")
         .groupBy("event_id")
-        .applyInArrow(describe_event, schema)
+        .applyInArrow(describe_event, _DESCRIBED)
     )
     times = (F.min("created_at").alias("first_at"), F.max("created_at").alias("last_at"))
     sized = (
@@ -110,16 +109,6 @@ def _describe(sample: pa.Table, words: int) -> list[dict[str, Any]]:
             found = describe([texts[at] for at in own], vectors[own], is_subevent=True)
         rows.append(row(found, subevent_id=subevent_id))
     return rows
-
-
-def renamed(described: DataFrame, titles: dict[str, str]) -> DataFrame:
-    """With an analyst's titles, by id. Such a title quotes no post."""
-    if not titles:
-        return described
-    given = F.create_map(*(F.lit(text) for pair in titles.items() for text in pair))
-    title = F.try_element_at(given, F.coalesce("subevent_id", "event_id"))
-    quoted = F.when(title.isNull(), F.col("title_post_id"))
-    return described.withColumns({"title": F.coalesce(title, "title"), "title_post_id": quoted})
 
 
 def subevents(described: DataFrame) -> DataFrame:

@@ -8,6 +8,7 @@ import pyarrow as pa
 import regex
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.functions import arrow_udf  # type: ignore[attr-defined]  # not in the stubs
 
 from hubbub.stages.posts import short_hash
 from hubbub.text.clean import as_displayed, is_marked_repost, without_links, words_only
@@ -41,7 +42,7 @@ def _clean(texts: pa.Array) -> pa.Array:
 
 def clean(identified: DataFrame) -> DataFrame:
     """Add each post's cleaned text, empty if it has no words, and its key for folding."""
-    cleaned = F.arrow_udf(_clean, _CLEANED)("text")
+    cleaned = arrow_udf(_clean, _CLEANED)("text")
     return identified.withColumn("cleaned", cleaned).select(*identified.columns, "cleaned.*")
 
 

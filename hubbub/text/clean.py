@@ -15,8 +15,10 @@ _REPOST_PREFIX = re.compile(
 )
 # `html.unescape` alone also reads "&para" in "R&D&parade", which has no semicolon.
 _ENTITY = re.compile(r"&(?:amp;)*#?\w+;")
-# R writes what it cannot encode as <U+20B9> or <ed>.
-_R_ESCAPE = re.compile(r"<U\+[0-9A-F]{4,8}>|<e[0-9a-f]>")
+# R writes what it cannot encode as <U+20B9>, and half of an emoji as <ed><U+00A0><U+00BD>.
+_R_ESCAPE = re.compile(
+    r"<ed>(?:<U\+00[0-9A-F]{2}>|<[0-9a-f]{2}>){0,2}|<U\+(?:000)?((?!D[89A-F])[0-9A-F]{4,5})>"
+)
 # Punctuation that was encoded as JSON twice.
 _JSON_ESCAPE = re.compile(r"\\u(002[0-9a-f]|20[12][0-9a-f])")
 _INVISIBLE = re.compile(
@@ -41,7 +43,7 @@ def as_displayed(text: str) -> str:
     if "&" in text:
         text = _ENTITY.sub(lambda found: html.unescape(found[0].replace("&amp;", "&")), text)
     if "<" in text:
-        text = _R_ESCAPE.sub("", text)
+        text = _R_ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else "", text)
     if "\\u" in text:
         text = _JSON_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
     text = unicodedata.normalize("NFC", text)

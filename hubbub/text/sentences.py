@@ -8,6 +8,8 @@ from hubbub.text.clean import as_displayed, without_links
 
 # sentencex ends a sentence at some titles, and inside "R-S.C.,".
 _TITLE = re.compile(r"(?:\b(?:Mrs?|Ms|Dr)\.\s*|\b[A-Z]\.)$")
+# So that a quote does not join what stood on either side of a link, unless the sentence goes on.
+_AFTER_LINK = re.compile(r"https?://\S++\s++(?![a-z…])")
 
 
 def split_sentences(text: str, language: str = "en") -> list[str]:
@@ -15,7 +17,7 @@ def split_sentences(text: str, language: str = "en") -> list[str]:
     # A blank line ends a sentence, as after a headline; a single line end may be a mere wrap.
     paragraphs = text.replace("\r\n", "\n").split("\n\n")
     sentences: list[str] = []
-    for paragraph in paragraphs:
+    for paragraph in (part for whole in paragraphs for part in _AFTER_LINK.split(whole)):
         pieces = [""]
         for piece in sentencex.segment(language, without_links(as_displayed(paragraph))):
             pieces.append((pieces.pop() if _TITLE.search(pieces[-1]) else "") + piece)

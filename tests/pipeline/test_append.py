@@ -111,7 +111,7 @@ def test_a_run_that_dies_while_it_commits_leaves_the_last_one_whole(
         with pytest.raises(hubbub.InputError, match="disk is full"):
             hubbub.run(sample, out, only="vectors", quiet=True)
     for name in ("posts", "events"):
-        assert table(out, name).astype(str).equals(table(two_days, name).astype(str))
+        assert table(out, name).map(repr).equals(table(two_days, name).map(repr))
 
     hubbub.run(sample, out, only="vectors", quiet=True)
     assert Folder(out).last_run().details["embedded"] == 0

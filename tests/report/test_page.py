@@ -36,7 +36,7 @@ def test_a_finding_leads_to_its_posts_and_each_filter_works(visit, demo, table):
     expect(items.first).to_contain_text("Northbank")
     page.fill("#posts-search", "no such words")
     expect(items).to_have_count(0)
-    page.keyboard.press("Escape")
+    page.click("#close")
 
     page.fill("#search", "ferry")
     page.press("#search", "Enter")

@@ -18,7 +18,7 @@ from hubbub.text.terms import background, count_terms, distinctive, terms_in
         ("R&D&parade, 5 &amp;gt; 3", "R&D&parade, 5 > 3"),
         ("write to help@example.org", "write to help@example.org"),
         ("the bridge is shut htt…", "the bridge is shut"),
-        ("\x1b[31mred\x1b[0m\u00a0cafe\u0301\x00 <U+20B9>", "red café"),
+        ("\x1b[31mred\x1b[0m\u00a0cafe\u0301\x00 <U+20B9>5<ed><U+00A0><U+00BD>", "red café ₹5"),
         ("we are #1", "we are #1"),
     ],
 )
