@@ -32,7 +32,10 @@ class Run:
 class Folder:
     def __init__(self, path: str | Path) -> None:
         if "://" in str(path) or str(path).startswith("dbfs:"):
-            raise InputError(f"{path} is a URI. Name a folder on a local or mounted file system.")
+            raise InputError(
+                f"{path} is a URI. Name a folder on a local or mounted file system. "
+                "hubbub publish can then load its tables into a catalog or a database."
+            )
         self.path = Path(path).expanduser().resolve()
 
     def table_path(self, name: str) -> Path:
@@ -57,15 +60,16 @@ class Folder:
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             lock.acquire()
+            if not (self.path / _MARKER).exists() or not (self.path / _MARKER).stat().st_size:
+                (self.path / _MARKER).write_text(json.dumps({"hubbub_format": FORMAT_VERSION}))
         except Timeout:
             raise InputError(
                 f"Another run is writing to {self.path}. Wait for it, or name another folder."
             ) from None
         except OSError as error:
+            lock.release()
             raise InputError(f"Cannot write to {self.path}: {error.strerror}.") from None
         try:
-            if not (self.path / _MARKER).exists():
-                (self.path / _MARKER).write_text(json.dumps({"hubbub_format": FORMAT_VERSION}))
             yield
         finally:
             lock.release()

@@ -5,7 +5,7 @@ import shutil
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -22,6 +22,12 @@ from hubbub.spark.session import setting
 Mode = Literal["append", "overwrite"]
 # The tables that runs add to. All others belong to one run.
 _SHARED = ("vectors", "forgotten")
+_PROPERTIES = {
+    # Some platforms turn deletion vectors on for new tables, which plain Parquet readers miss.
+    "delta.enableDeletionVectors": "false",
+    # Statistics would copy texts and names into the log, out of reach of `purge_history`.
+    "delta.dataSkippingNumIndexedCols": "0",
+}
 
 
 class Store(ABC):
@@ -105,7 +111,8 @@ class Store(ABC):
         return self._write(name, kept, "overwrite")
 
     def _to_parquet(self, frame: DataFrame, path: Path) -> DataFrame:
-        frame.write.parquet(_for_spark(path))
+        with _in_microseconds(self.spark):
+            frame.write.parquet(_for_spark(path))
         return self.spark.read.schema(frame.schema).parquet(_as_pattern(path))
 
 
@@ -118,11 +125,9 @@ class _DeltaSparkStore(Store):
 
     def _write(self, name: str, frame: DataFrame, mode: Mode) -> int:
         path = self.folder.table_path(name)
-        # Some platforms turn deletion vectors on for new tables, which plain Parquet readers miss.
-        writer = frame.write.format("delta").option("delta.enableDeletionVectors", "false")
-        # Statistics would copy texts and names into the log, out of reach of `purge_history`.
-        writer = writer.option("delta.dataSkippingNumIndexedCols", "0")
-        writer.option("overwriteSchema", mode == "overwrite").save(_for_spark(path), mode=mode)
+        writer = frame.write.format("delta").options(**_PROPERTIES)
+        with _in_microseconds(self.spark):
+            writer.option("overwriteSchema", mode == "overwrite").save(_for_spark(path), mode=mode)
         return DeltaTable(path).version()
 
 
@@ -144,8 +149,7 @@ class _DeltaLakeStore(Store):
         return self.spark.read.schema(schema).parquet(*(_as_pattern(path / n) for n in names))
 
     def _to_parquet(self, frame: DataFrame, path: Path) -> DataFrame:
-        with setting(self.spark, "spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"):
-            kept = super()._to_parquet(frame, path)
+        kept = super()._to_parquet(frame, path)
         self._paths[id(kept)] = path
         return kept
 
@@ -164,8 +168,13 @@ class _DeltaLakeStore(Store):
         if self.folder.has_table(name):
             DeltaTable(path).create_write_transaction(list(actions), mode, schema)
         else:
-            create_table_with_add_actions(str(path), schema, actions)
+            create_table_with_add_actions(str(path), schema, actions, configuration=_PROPERTIES)
         return DeltaTable(path).version()
+
+
+def _in_microseconds(spark: SparkSession) -> AbstractContextManager[None]:
+    """Spark's default, INT96, names no zone, and other readers overflow on it past 2262."""
+    return setting(spark, "spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS")
 
 
 def _for_spark(path: Path) -> str:
