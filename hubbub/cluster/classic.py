@@ -1,13 +1,17 @@
-"""The clusterers that paper 1 compares, from scikit-learn, SciPy and UMAP.
+"""The clusterers that paper 1 compares, from scikit-learn, SciPy and UMAP, or from cuML.
 
 All but k-means take memory quadratic in their input, so a large corpus is fitted on a sample.
 """
 
 import warnings
 from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 
+from hubbub.cluster import rapids
+from hubbub.cluster.arrays import on_device, on_host
 from hubbub.config import Clusterer
 from hubbub.errors import InputError
 from hubbub.vectors import renumber
@@ -16,25 +20,37 @@ SAMPLE_TEXTS = 4000
 SEED = 42
 # Paper 1 tries every k from 2 to 50. The silhouette changes slowly, so a ladder of them does.
 _CANDIDATE_COUNTS = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50)
+_NO_UMAP = "--clusterer hdbscan needs UMAP. Install it with: pip install umap-learn"
+# cuML takes these by the same names.
+_KMEANS: dict[str, Any] = {"init": "k-means++", "n_init": 1, "max_iter": 30, "random_state": SEED}
+_UMAP: dict[str, Any] = {
+    "n_components": 5,
+    "min_dist": 0.0,
+    "metric": "cosine",
+    "random_state": SEED,
+}
 
 
 def check_installed(clusterer: Clusterer) -> None:
-    from importlib.util import find_spec
-
-    if clusterer == "hdbscan" and find_spec("umap") is None:
-        raise InputError("--clusterer hdbscan needs UMAP. Install it with: pip install umap-learn")
+    if clusterer == "hdbscan" and not (find_spec("umap") or find_spec("cuml")):
+        raise InputError(_NO_UMAP)
 
 
-def cluster(vectors: np.ndarray, clusterer: Clusterer, smallest: int) -> np.ndarray:
-    """A label for each unit row. Only HDBSCAN gives -1, for noise."""
+def cluster(
+    vectors: np.ndarray, clusterer: Clusterer, smallest: int, device: str = "cpu"
+) -> np.ndarray:
+    """A label for each unit row. Only HDBSCAN gives -1, for noise.
+
+    On a GPU, k-means, UMAP and HDBSCAN are cuML's if it is installed.
+    """
     if len(np.unique(vectors, axis=0)) < 3:
         return np.unique(vectors, axis=0, return_inverse=True)[1]
     if clusterer == "affinity":
-        return _exact_affinity(vectors)
+        return _exact_affinity(vectors, device)
     if clusterer == "hdbscan":
-        return _umap_hdbscan(vectors, smallest)
+        return _umap_hdbscan(vectors, smallest, device)
     if clusterer == "kmeans":
-        return _by_silhouette(vectors, lambda count: kmeans(vectors, count)[0])
+        return _by_silhouette(vectors, lambda count: kmeans(vectors, count, device)[0])
 
     from scipy.cluster.hierarchy import fcluster, linkage
 
@@ -42,15 +58,22 @@ def cluster(vectors: np.ndarray, clusterer: Clusterer, smallest: int) -> np.ndar
     return _by_silhouette(vectors, lambda count: fcluster(tree, count, "maxclust"))
 
 
-def kmeans(vectors: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def kmeans(vectors: np.ndarray, count: int, device: str = "cpu") -> tuple[np.ndarray, np.ndarray]:
     """Labels and centres from one seeded k-means++ start."""
+    if _has_cuml(device):
+        return rapids.kmeans(vectors, count, device, **_KMEANS)
+
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # Fewer distinct rows than `count`.
-        model = KMeans(count, n_init=1, max_iter=30, random_state=SEED).fit(vectors)
+        model = KMeans(count, **_KMEANS).fit(vectors)
     return model.labels_, model.cluster_centers_
+
+
+def _has_cuml(device: str) -> bool:
+    return device != "cpu" and find_spec("cuml") is not None
 
 
 def _by_silhouette(vectors: np.ndarray, labels_for: Callable[[int], np.ndarray]) -> np.ndarray:
@@ -65,23 +88,27 @@ def _by_silhouette(vectors: np.ndarray, labels_for: Callable[[int], np.ndarray])
     return max((renumber(labels_for(count)) for count in counts), key=score)
 
 
-def _exact_affinity(vectors: np.ndarray) -> np.ndarray:
+def _exact_affinity(vectors: np.ndarray, device: str) -> np.ndarray:
     from hubbub.cluster.affinity import find_exemplars
     from hubbub.cluster.neighbours import nearest_neighbours
 
-    similarities, everyone = nearest_neighbours(vectors, len(vectors))
+    similarities, everyone = nearest_neighbours(on_device(vectors, device), len(vectors))
     # The median similarity, as in scikit-learn and so in the paper.
-    preference = float(np.median(similarities))
-    return renumber(find_exemplars(similarities, everyone, preference=preference))
+    preference = float(np.median(on_host(similarities)))
+    return renumber(on_host(find_exemplars(similarities, everyone, preference=preference)))
 
 
-def _umap_hdbscan(vectors: np.ndarray, smallest: int) -> np.ndarray:
+def _umap_hdbscan(vectors: np.ndarray, smallest: int, device: str) -> np.ndarray:
+    size, needs_layout = int(np.clip(2 * smallest, 2, len(vectors))), len(vectors) > 16
+    if _has_cuml(device):
+        points = rapids.umap(vectors, device, **_UMAP) if needs_layout else vectors
+        return rapids.hdbscan(points, size, device)
+    if find_spec("umap") is None:
+        raise InputError(_NO_UMAP)
+
     from sklearn.cluster import HDBSCAN
     from umap import UMAP
 
-    if len(vectors) > 16:
-        layout = UMAP(n_components=5, min_dist=0.0, metric="cosine", random_state=SEED, n_jobs=1)
-        vectors = layout.fit_transform(vectors)
-    size = int(np.clip(2 * smallest, 2, len(vectors)))
-    labels: np.ndarray = HDBSCAN(min_cluster_size=size, copy=True).fit_predict(vectors)
+    points = UMAP(n_jobs=1, **_UMAP).fit_transform(vectors) if needs_layout else vectors
+    labels: np.ndarray = HDBSCAN(min_cluster_size=size, copy=True).fit_predict(points)
     return labels

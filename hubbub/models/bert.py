@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hubbub.models.devices import equal_length_batches, prepare_torch
+from hubbub.models.devices import check_device, equal_length_batches, in_halves, prepare_torch
 from hubbub.models.hub import read_settings
 
 _Forward = Callable[[np.ndarray], list[np.ndarray]]
@@ -87,14 +87,19 @@ def _in_torch(
     import torch
     from transformers import AutoConfig, AutoModel
 
+    check_device(device)
     dtype = prepare_torch(precision, threads)
     model = AutoModel.from_config(AutoConfig.from_pretrained(folder), add_pooling_layer=False)
     model.load_state_dict({name: torch.from_numpy(weights[name]) for name in model.state_dict()})
     model.to(device, dtype).eval()
 
     @torch.inference_mode()
-    def forward(token_ids: np.ndarray) -> list[np.ndarray]:
-        found = model(torch.from_numpy(token_ids).to(device), output_hidden_states=True)
+    def states(rows: Sequence[np.ndarray]) -> list[np.ndarray]:
+        found = model(torch.from_numpy(np.stack(rows)).to(device), output_hidden_states=True)
         return [found.hidden_states[layer].float().cpu().numpy() for layer in layers]
+
+    def forward(token_ids: np.ndarray) -> list[np.ndarray]:
+        parts = in_halves(states, list(token_ids))
+        return parts[0] if len(parts) == 1 else list(map(np.concatenate, zip(*parts, strict=True)))
 
     return forward

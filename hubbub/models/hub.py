@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,9 @@ _PINNED = {
 }
 _SETTINGS = ["*.json", "*.txt", "*.model"]
 _WEIGHTS = ["*.safetensors", "*pytorch_model*.bin"]
+# Names a folder that `hubbub models fetch` filled. While it is set, nothing is downloaded.
+MODELS_VARIABLE = "HUBBUB_MODELS"
+_REVISION_FILE = "REVISION"
 
 
 @dataclass(frozen=True)
@@ -32,13 +37,49 @@ def fetch_model(name: str, revision: str | None = None) -> ModelFiles:
     if Path(name).is_dir():
         folder = Path(name).resolve()
         return ModelFiles(str(folder), folder, _digest(folder))
+    if models := os.environ.get(MODELS_VARIABLE):
+        return _saved(_repo(name), revision, Path(models).resolve())
+    return _download(name, revision)
 
+
+def save_model(name: str, revision: str | None, models: Path) -> ModelFiles:
+    """Copy a model from the hub into the folder `models`, for machines with no internet."""
+    files = _download(name, revision)
+    folder = models / files.name
+    # Written last, so that a copy that was cut short is never taken for a model.
+    (folder / _REVISION_FILE).unlink(missing_ok=True)
+    weights = next(pattern for pattern in _WEIGHTS if any(files.folder.rglob(pattern)))
+    for path in (path for pattern in [*_SETTINGS, weights] for path in files.folder.rglob(pattern)):
+        copy = folder / path.relative_to(files.folder)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+    (folder / _REVISION_FILE).write_text(files.revision)
+    return ModelFiles(files.name, folder, files.revision)
+
+
+def _repo(name: str) -> str:
+    # sentence-transformers reads a bare name the same way.
+    return name if "/" in name else f"sentence-transformers/{name}"
+
+
+def _saved(repo: str, revision: str | None, models: Path) -> ModelFiles:
+    stamp, wanted = models / repo / _REVISION_FILE, revision or _PINNED.get(repo)
+    held = stamp.read_text().strip() if stamp.is_file() else None
+    if held is None or wanted not in (None, held):
+        raise InputError(
+            f"{MODELS_VARIABLE} names {models}, which lacks {repo}"
+            f"{f' at revision {wanted}' if held else ''}. "
+            f"On a machine with internet, add it with: hubbub models fetch FOLDER {repo}"
+        )
+    return ModelFiles(repo, stamp.parent, held)
+
+
+def _download(name: str, revision: str | None) -> ModelFiles:
     from huggingface_hub import snapshot_download
     from huggingface_hub.errors import HFValidationError
     from huggingface_hub.utils import disable_progress_bars
 
-    # sentence-transformers reads a bare name the same way.
-    repo = name if "/" in name else f"sentence-transformers/{name}"
+    repo = _repo(name)
     failure: Exception | str = "it holds no weights"
     for cached in (True, False):
         for weights in _WEIGHTS:
