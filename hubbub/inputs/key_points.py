@@ -9,7 +9,7 @@ from hubbub.inputs.formats import read_cells, recognise
 
 
 def read_key_points(path: str | Path) -> list[tuple[str | None, str]]:
-    """Each point's group (None: all groups) and text, from the columns `text` and, if any, `group`."""
+    """Each point's group (None: all groups) and text, from the columns `text` and `group`."""
     remedy = "Start the file with the line text,group (or only text), then a key point a line."
     if not Path(path).is_file():
         raise InputError(f"There is no file {path}. Give --key-points a CSV file of text, group.")

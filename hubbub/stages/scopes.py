@@ -1,0 +1,68 @@
+"""The sets of posts that each get their own key points: groups, large events, or the whole."""
+
+from typing import Literal
+
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from hubbub.stages.corpus import Corpus, group_key
+from hubbub.stages.posts import short_hash
+
+Per = Literal["auto", "event", "group"]
+_LARGE_EVENT, _MOST_EVENTS = 100, 20
+
+
+def large_events(events: DataFrame) -> DataFrame:
+    is_large = (F.col("voices") >= _LARGE_EVENT) & (F.col("rank") <= _MOST_EVENTS)
+    return events.where(is_large).select("event_id")
+
+
+def suits_events(events: DataFrame) -> bool:
+    """Whether there are several large events, with most of the voices that events have."""
+    is_large = F.col("voices") >= _LARGE_EVENT
+    large, voices = F.sum(F.when(is_large, F.col("voices"))), F.sum("voices")
+    return bool(events.agg((F.count_if(is_large) >= 2) & (2 * large >= voices)).collect()[0][0])
+
+
+def scoped_posts(posts: DataFrame, members: DataFrame | None) -> DataFrame:
+    """Each post with its `scope`: its event if `members` gives one, else its group."""
+    if members is None:
+        posts = posts.withColumn("event_id", F.lit(None).cast("string"))
+    else:
+        posts = posts.join(members.select("post_id", "event_id"), "post_id", "inner")
+    scope = short_hash("group", "event_id").alias("scope")
+    return posts.select(scope, "group", "event_id", "post_id", "text_id", "voice", "side")
+
+
+def scoped_texts(corpus: Corpus, scoped: DataFrame) -> DataFrame:
+    """Each scope's texts that the English models can read, with their `voices` and `weight`.
+
+    A weight is one for each voice that posted the text, less for a voice that posts more than
+    most, and up to three for one on a small side, so that its points are found as well.
+    """
+    said = scoped.select("scope", group_key(), "text_id", "voice", "side").distinct()
+    said = said.withColumn("said", F.count("*").over(Window.partitionBy("scope", "voice")))
+    speakers = said.withColumn("side", F.coalesce("side", F.lit("")))
+    whole, side_voices = Window.partitionBy("scope"), F.col("side_voices")
+    boost = F.least(F.lit(3), F.sqrt(F.max(side_voices).over(whole) / side_voices))
+    sides = (
+        speakers.select("scope", "side", "voice", "said")
+        .distinct()
+        .groupBy("scope", "side")
+        .agg(F.count("*").alias("side_voices"), F.median("said").alias("usual"))
+        .select(
+            "scope", "side", "usual", F.when(side_voices >= 10, boost).otherwise(1).alias("boost")
+        )
+    )
+    # Decimals, whose sum is the same in any order.
+    weight = (F.col("boost") * F.least(F.lit(1), F.col("usual") / F.col("said"))).cast(
+        "decimal(9,6)"
+    )
+    items = corpus.items.select(group_key(), "text_id", "post_id", "text", "language")
+    return (
+        speakers.join(sides, ["scope", "side"], "inner")
+        .groupBy("scope", "group_key", "text_id")
+        .agg(F.sum(weight).alias("weight"), F.count("*").alias("voices"))
+        .join(items, ["group_key", "text_id"], "inner")
+        .drop("group_key")
+    )
