@@ -1,7 +1,7 @@
 """Texts to unit vectors, on the fastest path that the model and the hardware allow."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,8 +13,10 @@ from hubbub.config import Device, Precision
 from hubbub.errors import InputError
 from hubbub.models.bert import Bert
 from hubbub.models.devices import choose_device, equal_length_batches, prepare_torch
-from hubbub.models.hub import fetch_model, read_settings
+from hubbub.models.hub import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, fetch_model, read_settings
+from hubbub.models.sentiment import LAYERS, SENTIMENT_VERSION, SENTIMENTS, SentimentHead
 from hubbub.text.clean import CLEANING_VERSION
+from hubbub.text.language import UNKNOWN
 from hubbub.vectors import unit
 
 
@@ -30,7 +32,17 @@ class EncoderSpec:
     @property
     def key(self) -> str:
         """What stored vectors are filed under."""
-        return f"{self.revision}/{self.precision}/{CLEANING_VERSION}"
+        return f"{self.revision}/{self.precision}/{CLEANING_VERSION}.{SENTIMENT_VERSION}"
+
+    @property
+    def gives_sentiment(self) -> bool:
+        """Whether this is the encoder that the sentiment head fits."""
+        return self.name == ENGLISH_ENCODER
+
+    @property
+    def english_codes(self) -> list[str]:
+        """The languages that English-only heads read. Too short to tell is like its corpus."""
+        return ["en"] if self.name == MULTILINGUAL_ENCODER else ["en", UNKNOWN]
 
 
 def choose_encoder(name: str, device: Device, precision: Precision) -> EncoderSpec:
@@ -91,6 +103,9 @@ class _Window:
     content: Any
 
 
+_Pool = Callable[[list[_Window]], Iterator[tuple[list[int], np.ndarray]]]
+
+
 class Encoder(ABC):
     """A loaded model. A text's vector does not depend on the texts that come with it."""
 
@@ -98,14 +113,21 @@ class Encoder(ABC):
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """One float32 unit row for each text. A long text is the mean of its windows."""
+        return unit(self._sum_windows(texts, self._pool, self.width))
+
+    def encode_with_sentiment(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The vectors, and from the same pass each text's probabilities of `SENTIMENTS`."""
+        raise ValueError(f"The sentiment head fits only {ENGLISH_ENCODER}.")
+
+    def _sum_windows(self, texts: Sequence[str], pool: _Pool, width: int) -> np.ndarray:
         windows = list(self._windows(texts)) if len(texts) else []
-        pooled = np.empty((len(windows), self.width), np.float32)
-        for positions, rows in self._pool(windows):
+        pooled = np.empty((len(windows), width), np.float32)
+        for positions, rows in pool(windows):
             pooled[positions] = rows
-        vectors = np.zeros((len(texts), self.width), np.float32)
+        sums = np.zeros((len(texts), width), np.float32)
         for window, row in zip(windows, pooled, strict=True):
-            vectors[window.owner] += window.tokens * row
-        return unit(vectors)
+            sums[window.owner] += window.tokens * row
+        return sums
 
     @abstractmethod
     def _windows(self, texts: Sequence[str]) -> Iterator[_Window]: ...
@@ -118,7 +140,10 @@ class _BertEncoder(Encoder):
     """A mean over BERT's tokens. In int8 it spares the worker from importing torch."""
 
     def __init__(self, folder: Path, spec: EncoderSpec, threads: int) -> None:
-        self._bert = Bert(folder, precision=spec.precision, device=spec.device, threads=threads)
+        layers = LAYERS if spec.gives_sentiment else None
+        self._bert = Bert(
+            folder, precision=spec.precision, device=spec.device, threads=threads, layers=layers
+        )
         self.width = self._bert.width
 
     def _windows(self, texts: Sequence[str]) -> Iterator[_Window]:
@@ -129,6 +154,24 @@ class _BertEncoder(Encoder):
     def _pool(self, windows: list[_Window]) -> Iterator[tuple[list[int], np.ndarray]]:
         for positions, layers in self._bert.states([window.content for window in windows]):
             yield positions, layers[-1].mean(axis=1)
+
+
+class _EnglishEncoder(_BertEncoder):
+    """The default encoder, whose inner layers also feed the sentiment head."""
+
+    def __init__(self, folder: Path, spec: EncoderSpec, threads: int) -> None:
+        super().__init__(folder, spec, threads)
+        self._head = SentimentHead()
+
+    def encode_with_sentiment(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        sums = self._sum_windows(texts, self._pool_both, self.width + len(SENTIMENTS))
+        vectors, odds = np.hsplit(sums, [self.width])
+        return unit(vectors), odds / odds.sum(axis=1, keepdims=True)
+
+    def _pool_both(self, windows: list[_Window]) -> Iterator[tuple[list[int], np.ndarray]]:
+        for positions, layers in self._bert.states([window.content for window in windows]):
+            token_ids = np.array([windows[position].content for position in positions])
+            yield positions, np.hstack([layers[-1].mean(axis=1), self._head(token_ids, layers)])
 
 
 class _AnyEncoder(Encoder):
@@ -174,4 +217,13 @@ class _AnyEncoder(Encoder):
 def load_encoder(spec: EncoderSpec, threads: int = 1) -> Encoder:
     """The process's one copy of the model."""
     folder = fetch_model(spec.name, spec.revision).folder
+    if spec.gives_sentiment:
+        return _EnglishEncoder(folder, spec, threads)
     return (_BertEncoder if _is_plain_bert(folder) else _AnyEncoder)(folder, spec, threads)
+
+
+@lru_cache(maxsize=2)
+def english_spec(device: str = "cpu") -> EncoderSpec:
+    """The default encoder on a device that has been chosen, such as "cuda:1"."""
+    files = fetch_model(ENGLISH_ENCODER)
+    return EncoderSpec(files.name, files.revision, "int8" if device == "cpu" else "fp16", device)

@@ -9,6 +9,8 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from hubbub.models.encoder import Encoder, EncoderSpec, load_encoder
+from hubbub.models.sentiment import SENTIMENTS
+from hubbub.models.views import likeliest
 from hubbub.spark.udfs import pack, task_count, task_device, task_threads, unpack
 
 # Some 3 s of work: short enough for a progress bar, long enough to fill batches of equal length.
@@ -27,17 +29,32 @@ def missing(texts: DataFrame, stored: DataFrame | None, spec: EncoderSpec) -> Da
 
 
 def embed(wanted: DataFrame, count: int, spec: EncoderSpec) -> DataFrame:
-    """Rows for the `vectors` table. A `vector` is little-endian float16."""
+    """Rows for the `vectors` table. A `vector` is little-endian float16.
+
+    The default English encoder gives `sentiment` in the same pass. With any other, it is null.
+    """
 
     def encode(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            vectors = task_encoder(spec).encode(batch.column("clean").to_pylist())
-            yield pa.record_batch({"vector_id": batch.column("vector_id"), "vector": pack(vectors)})
+            texts = batch.column("clean").to_pylist()
+            if spec.gives_sentiment:
+                vectors, chances = task_encoder(spec).encode_with_sentiment(texts)
+                labels, scores = likeliest(SENTIMENTS, chances)
+                sentiment = [pa.array(labels, pa.string()), pa.array(scores)]
+            else:
+                vectors = task_encoder(spec).encode(texts)
+                sentiment = [pa.nulls(len(texts), kind) for kind in (pa.string(), pa.float32())]
+            names = ["vector_id", "vector", "sentiment", "sentiment_score"]
+            yield pa.record_batch([batch.column("vector_id"), pack(vectors), *sentiment], names)
 
     return (
         wanted.repartition(task_count(wanted, count, _TEXTS_PER_TASK), "vector_id")
-        .mapInArrow(encode, "vector_id string, vector binary")
-        .select("vector_id", F.lit(spec.key).alias("encoder"), "vector")
+        .mapInArrow(
+            encode, "vector_id string, vector binary, sentiment string, sentiment_score float"
+        )
+        .select(
+            "vector_id", F.lit(spec.key).alias("encoder"), "vector", "sentiment", "sentiment_score"
+        )
     )
 
 
