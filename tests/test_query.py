@@ -1,0 +1,107 @@
+import json
+import subprocess
+import sys
+from datetime import UTC, datetime
+
+import pyarrow as pa
+import pytest
+from deltalake import write_deltalake
+
+from hubbub.errors import InputError
+from hubbub.folder import Folder
+from hubbub.models.hub import ENGLISH_ENCODER
+from hubbub.query import main, summarize
+
+# Text, sentiment, party, place, day of March at 23:30 UTC, followers and reposts.
+POSTS = [
+    ("The closure will ruin our shops.", "negative", "R", "Northbank, AQ", 1, 900, 0),
+    ("RT @a: The closure will ruin our shops.", "negative", "D", None, 2, 10, 0),
+    ("The council ignored every resident.", "negative", "D", "Old Town", 2, 300, 1),
+    ("Children can finally cycle to school.", "positive", "D", "Old Town", 31, 0, 50),
+]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    texts, labels, parties, places, days, followers, reposts = map(list, zip(*POSTS, strict=True))
+    ids, strings = list("1234"), pa.map_(pa.string(), pa.string())
+    details = {"encoder": {"name": ENGLISH_ENCODER}}
+    details["settings"] = {"words": 60, "timezone": "Europe/Berlin"}
+    tables = {
+        "posts": {
+            **{"post_id": ids, "voice": ids, "text": texts, "text_id": list("aabc")},
+            **{"place": places, "followers": followers, "reposts": reposts},
+            "created_at": [datetime(2026, 3, day, 23, 30, tzinfo=UTC) for day in days],
+            "is_repost": [text.startswith("RT") for text in texts],
+            "extra": pa.array([{"Party": party} for party in parties], strings),
+        },
+        "texts": {"text_id": list("abc"), "clean": list("abc"), "language": ["en"] * 3},
+        "views": {"post_id": ids, "view": ["sentiment"] * 4, "label": labels},
+    }
+    versions = pa.array([dict.fromkeys(tables, 0)], pa.map_(pa.string(), pa.int64()))
+    tables["runs"] = {"run": [1], "versions": versions, "details": [json.dumps(details)]}
+    made = Folder(tmp_path_factory.mktemp("run"))
+    with made.claim():
+        for name, columns in tables.items():
+            write_deltalake(made.table_path(name), pa.table(columns))
+    return made.path
+
+
+@pytest.mark.parametrize(
+    ("where", "quoted"),
+    [
+        ([], "134"),
+        (["sentiment=Negative", "party=D"], "23"),
+        (["view:sentiment!=negative"], "4"),
+        (["sentiment=positive", "sentiment=negative"], "134"),
+        (["place~northbank"], "1"),
+        (["followers>=300"], "13"),
+        (["time=2026-04"], "4"),
+        (["time>2026-03-02", "time<=2026-03"], "23"),
+    ],
+)
+def test_conditions_compose(folder, where, quoted):
+    assert sorted(quote.post_id for quote in summarize(folder, where).quotes) == list(quoted)
+
+
+def test_social_ranks_by_followers_and_reposts_and_counts_copies(folder):
+    quotes = summarize(folder, method="social").quotes
+    assert [(quote.post_id, quote.voices) for quote in quotes] == [("3", 1), ("1", 2)]
+
+
+def test_the_cap_is_stated(folder, capsys):
+    main([str(folder), "--candidates", "1"])
+    assert "from the 1 most repeated of 3 distinct texts" in capsys.readouterr().out
+
+
+def test_an_empty_view_says_so(folder):
+    summary = summarize(folder, ["sentiment=angry"])
+    assert (summary.posts, summary.quotes) == (0, [])
+    assert "No post is in this view. sentiment is most often: negative, positive." in str(summary)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"where": ["mood=sad"]}, "can name: sentiment, Party"),
+        ({"where": ["negative"]}, "Write it like"),
+        ({"where": ["time>yesterday"]}, "no time range"),
+        ({"where": ["time=2026-13"]}, "no time range"),
+        ({"where": ["followers>many"]}, "needs a number"),
+        ({"method": "best"}, "no method"),
+        ({"alpha": 2}, "from 0 to 1"),
+        ({"words": 0}, "--words"),
+    ],
+)
+def test_bad_questions_are_refused(folder, options, message):
+    with pytest.raises(InputError, match=message):
+        summarize(folder, **options)
+
+
+def test_it_needs_neither_spark_nor_torch(folder):
+    code = (
+        "import sys; from hubbub.query import main; main([sys.argv[1], '--json']);"
+        "assert not {'pyspark', 'torch'} & sys.modules.keys()"
+    )
+    printed = subprocess.run([sys.executable, "-c", code, folder], capture_output=True, check=True)
+    assert len(json.loads(printed.stdout)["quotes"][0]["triple"]) == 3
