@@ -58,11 +58,11 @@ def _load(spark: SparkSession, place: str, tables: dict[str, DataFrame], run: in
                     f"FROM {ledger})"
                 )
                 undo.callback(spark.sql, f"DROP VIEW {name}")
-        spark.sql(
-            f"INSERT INTO {ledger} SELECT coalesce(max(number), 0) + 1, :publication, :run, "
-            f"split(:tables, ' '), current_timestamp() FROM {ledger}",
-            {"publication": publication, "run": run, "tables": " ".join(frames)},
-        )
+        spark.table(ledger).select(
+            F.coalesce(F.max("number"), F.lit(0)) + 1,
+            *map(F.lit, (publication, run, list(frames))),
+            F.current_timestamp(),
+        ).write.insertInto(ledger)
         undo.pop_all()
     # The one before stays, for a query that began before the switch.
     if old := [row.publication for row in (earlier or [])[:-1]]:
@@ -80,5 +80,6 @@ def _is_foreign(spark: SparkSession, name: str) -> bool:
 
 
 def _delete(spark: SparkSession, name: str, publications: list[str]) -> None:
-    marks = ", ".join("?" * len(publications))
-    spark.sql(f"DELETE FROM {name}_rows WHERE publication IN ({marks})", publications)
+    # Written out, since delta-spark's parser does not bind parameters.
+    listed = ", ".join(f"'{uuid.UUID(publication).hex}'" for publication in publications)
+    spark.sql(f"DELETE FROM {name}_rows WHERE publication IN ({listed})")
