@@ -19,24 +19,24 @@ if TYPE_CHECKING:
 
 
 def run(
-    source: "DataFrame | pd.DataFrame | pa.Table | str | Path | Iterable[str | Path]",
+    inputs: "DataFrame | pd.DataFrame | pa.Table | str | Path | Iterable[str | Path]",
     out: str | Path,
     *,
     config: str | Path | None = None,
     **options: Any,
 ) -> Result:
-    """Write the brief and tables of `source`, a DataFrame or paths, to the folder `out`.
+    """Write the brief and tables of `inputs`, a DataFrame or paths, to the folder `out`.
 
     The options are those of `hubbub run`, with underscores: `by="party", only=["events"]`.
     The caller's Spark session is used if there is one. Bad input raises `hubbub.InputError`.
     """
     settings = load_config(config, **options)
-    if isinstance(source, str | os.PathLike):
-        source = [source]
-    if hasattr(source, "__arrow_c_stream__") and not isinstance(source, DataFrame):
-        source = get_session(settings.master).createDataFrame(_as_arrow(source))
-    inputs = source if isinstance(source, DataFrame) else [os.fspath(path) for path in source]
-    return pipeline.run(inputs, out, settings)
+    if isinstance(inputs, str | os.PathLike):
+        inputs = [inputs]
+    if hasattr(inputs, "__arrow_c_stream__") and not isinstance(inputs, DataFrame):
+        inputs = get_session(settings.master).createDataFrame(_as_arrow(inputs))
+    given = inputs if isinstance(inputs, DataFrame) else [os.fspath(path) for path in inputs]
+    return pipeline.run(given, out, settings)
 
 
 def forget(

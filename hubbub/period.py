@@ -1,6 +1,8 @@
 """The time that a corpus covers, and the steps in which it is shown."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 _MINUTE, _HOUR, DAY = 60, 3600, 86_400
 _STEPS = {
@@ -20,6 +22,16 @@ class Period:
     last: int
     usual_first: int
     usual_last: int
+    gaps: list[list[int]] = field(default_factory=list)  # the start and end of each long silence
+
+    @classmethod
+    def of(cls, first: int, last: int, usual: Sequence[int], days: Iterable[int]) -> "Period":
+        """`days` are those with posts. A silence is long if it is a quarter of the period."""
+        whole = cls(first, last, usual[0], usual[1])
+        shown = (day for day in sorted(days) if whole.start // DAY <= day <= whole.end // DAY)
+        silences = ([(before + 1) * DAY, after * DAY] for before, after in pairwise(shown))
+        shortest = max(3 * DAY, (whole.end - whole.start) / 4)
+        return replace(whole, gaps=[gap for gap in silences if gap[1] - gap[0] >= shortest])
 
     @property
     def start(self) -> int:
@@ -32,7 +44,8 @@ class Period:
 
     @property
     def step(self) -> int:
-        fitting = (step for step in _STEPS if (self.end - self.start) / step <= _MOST_STEPS)
+        length = self.end - self.start - sum(end - start for start, end in self.gaps)
+        fitting = (step for step in _STEPS if length / step <= _MOST_STEPS)
         return next(fitting, max(_STEPS))
 
     @property

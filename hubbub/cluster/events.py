@@ -20,6 +20,8 @@ _PREFERENCE = 0.1
 # Between plain vectors: the mean among a cluster's texts that makes it a core, and the mean to a
 # core's texts that lets a stray join it.
 _CORE, _JOIN = 0.40, 0.32
+# Between the plain vectors of articles.
+_SAME_STORY = 0.7
 # Between centred vectors.
 _SAME_SUBEVENT, _RELATED = 0.6, 0.2
 # Each for a feed of many stories, and for one subject, of which centring leaves fainter traces.
@@ -113,6 +115,11 @@ def find_events(subevents: Clusters, smallest: int) -> np.ndarray:
     homes[is_minor] = np.where(adopted >= 0, adopted, homes[is_minor])
     homes[np.bincount(homes, events.voices)[homes] < smallest] = -1
     return renumber(homes[labels])
+
+
+def same_stories(articles: Clusters) -> np.ndarray:
+    """Labels for articles, or clusters of them. Long texts on one story are very close."""
+    return merge_by_average(articles.plain / articles.texts[:, None], _SAME_STORY)
 
 
 def adopt(strays: Clusters, homes: Clusters) -> np.ndarray:

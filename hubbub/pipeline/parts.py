@@ -112,7 +112,14 @@ class Parts:
                 store.append("vectors", vectors.embed(share, count // rounds, encoder))
             embedded = vectors.text_vectors(analysed, store.read("vectors"), encoder)
             items = store.keep(corpus.items(self.posts, embedded))
-            return Corpus(self.posts, items, items.count(), encoder, self.totals.period)
+            return Corpus(
+                self.posts,
+                items,
+                items.count(),
+                encoder,
+                self.totals.period,
+                self.totals.are_articles,
+            )
 
     @cached_property
     def assignments(self) -> DataFrame:

@@ -103,10 +103,16 @@ def _groups(stored: StoredRun) -> list[Row]:
 def _period(stored: StoredRun) -> Row | None:
     if not (period := stored.period):
         return None
-    start, end = (datetime.fromtimestamp(time, UTC) for time in (period.start, period.end))
+
+    def local(second: int) -> str | None:
+        return stored.local(datetime.fromtimestamp(second, UTC))
+
+    # A step's bar may reach into the silence on either side.
+    gaps = [(start + period.step, end - period.step) for start, end in period.gaps]
     return {
-        "start": stored.local(start),
-        "end": stored.local(end),
+        "start": local(period.start),
+        "end": local(period.end),
+        "gaps": [[local(start), local(end)] for start, end in gaps if start < end],
         "timezone": stored.zone.key,
         "step_seconds": period.step,
         "step": period.step_name,

@@ -18,7 +18,7 @@ def largest_sides(stored: StoredRun, statement_id: str) -> list[str]:
     where = (pc.field("statement_id") == statement_id) & (pc.field("level") == "side")
     rows = [row for row in stored.rows("tallies", where=where) if row["side"] is not None]
     rows.sort(key=lambda row: (-row["voices"], row["side"]))
-    return [row["side"] for row in rows[:MOST_SIDES]]
+    return sorted(row["side"] for row in rows[:MOST_SIDES])
 
 
 def nothing() -> Row:

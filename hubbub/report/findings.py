@@ -54,6 +54,8 @@ def _events(events: list[Row], group: Row, unit: str) -> Iterator[Row]:
     for rank, event in enumerate(events):
         voices, share = counted(event["voices"], "voice"), event["voices"] / group["voices"]
         size = f"{voices} ({percent(share)}) in {counted(event['posts'], unit)}"
+        if event["voices"] == event["posts"]:
+            size = f"{counted(event['posts'], unit)} ({percent(event['posts'] / group['posts'])})"
         name = "Another event" if rank else "The largest event" if events[1:] else "The one event"
         yield _finding(event["event_id"], f"{name} draws {size}", event["title"])
 
@@ -77,11 +79,14 @@ def _stories(news: list[Row]) -> Iterator[Row]:
 
 
 def _points(points: list[Row]) -> Iterator[Row]:
-    for point in points[:1]:
+    for rank, point in enumerate(points):
         whole = " of its event" if point["event_id"] else ""
         size = f"{counted(point['voices'], 'voice')} ({percent(point['share'])}{whole})"
+        lead = f"{'A common' if rank else 'The commonest'} point has {size}"
+        # A point that most of an event makes is that event over again.
+        about = point["event_id"] if point["share"] > 0.5 else None
         if point["voices"] > 1:
-            yield _finding(point["key_point_id"], f"The commonest point has {size}", point["text"])
+            yield _finding(point["key_point_id"], lead, point["text"], about)
 
 
 def _divisions(points: list[Row]) -> Iterator[Row]:

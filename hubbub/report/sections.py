@@ -126,7 +126,11 @@ class Sections:
                 **{key: self.stored.local(row[key]) for key in ("start", "end", "peak_at")},
                 "event_id": events.get(next(iter(row["post_ids"]), None)),
                 "entity": row["entity"] and self.stored.words(row["entity"]),
-                "terms": [self.stored.words(term) for term in row["terms"]],
+                "terms": [
+                    self.stored.words(term)
+                    for term in row["terms"]
+                    if not term.isdigit() and term not in (row["entity"] or "").lower()
+                ],
                 "summary": self._quotes(row),
             }
             for row in rows

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from hubbub.errors import InputError
 from hubbub.inputs.wording import harmless
-from hubbub.period import Period
+from hubbub.period import DAY, Period
 from hubbub.text.language import UNKNOWN
 
 _MOST_BROKEN = 0.2
@@ -111,7 +111,7 @@ def count_posts(posts: DataFrame, texts: DataFrame, languages: list[str], count:
     second = F.unix_seconds("created_at")
     few = min(0.25, max(0.005, 2 / count))
     usual = F.percentile(F.floor(second / 60) * 60, [few, 1 - few])
-    *counts, first, last, ends = (
+    *counts, first, last, ends, days = (
         posts.join(texts.select("text_id", "language", "vector_id"), "text_id", "inner")
         .agg(
             F.count("*"),
@@ -124,8 +124,11 @@ def count_posts(posts: DataFrame, texts: DataFrame, languages: list[str], count:
             F.min(second),
             F.max(second),
             usual,
+            F.collect_set(F.floor(second / DAY)),
         )
         .collect()[0]
     )
-    period = None if first is None else Period(first, last, int(ends[0]), int(ends[1]) + 59)
+    period = (
+        None if first is None else Period.of(first, last, (int(ends[0]), int(ends[1]) + 59), days)
+    )
     return PostCounts(*counts, period=period)  # type: ignore[misc]

@@ -22,6 +22,7 @@ class Corpus:
     item_count: int
     encoder: EncoderSpec
     period: Period | None
+    are_articles: bool = False
 
 
 def sizes() -> list[Column]:

@@ -4,6 +4,8 @@ Each cell's task finds sub-events and reports their sums. Each group's task then
 into stories, and time parts a story into events.
 """
 
+from typing import Literal
+
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -12,7 +14,13 @@ from pyspark.sql import functions as F
 from hubbub.cluster.cells import CELL_TEXTS
 from hubbub.cluster.classic import cluster
 from hubbub.cluster.episodes import APART_DAYS, find_episodes
-from hubbub.cluster.events import Clusters, find_events, find_subevents, same_subevents
+from hubbub.cluster.events import (
+    Clusters,
+    find_events,
+    find_subevents,
+    same_stories,
+    same_subevents,
+)
 from hubbub.cluster.space import WORD_CHARACTERS, Space, smallest_event
 from hubbub.config import Clusterer
 from hubbub.models.hub import ENGLISH_ENCODER
@@ -31,6 +39,9 @@ _PARTS = (
 _SUMS = ("plain", "centred", "times")
 _NO_DAY = -(2**31)
 _SHORTEST_SPAN = 3600
+# Among this many articles, one alone is no longer a story.
+_MANY_ARTICLES = 100
+_Method = Clusterer | Literal["stories"]
 
 
 def find_stories(
@@ -51,12 +62,13 @@ def find_stories(
     )
     layouts = fit_layouts(items, corpus.item_count, chatter, clusterer)
     device = corpus.encoder.device
+    method: _Method = "stories" if corpus.are_articles and clusterer == "graph" else clusterer
 
     def find_parts(cell: pa.Table) -> pa.Table:
-        return _find_parts(in_order(cell, "text_id"), layouts, chatter, clusterer, device)
+        return _find_parts(in_order(cell, "text_id"), layouts, chatter, method, device)
 
     def merge(parts: pa.Table) -> pa.Table:
-        return _merge_parts(in_order(parts, "part", "first_text"), clusterer)
+        return _merge_parts(in_order(parts, "part", "first_text"), method)
 
     cell = ("group_key", "cell", "shard")
     tasks = task_count(items, corpus.item_count, CELL_TEXTS // 2)
@@ -77,21 +89,24 @@ def find_stories(
 
 
 def _find_parts(
-    cell: pa.Table, layouts: Layouts, chatter: np.ndarray, clusterer: Clusterer, device: str
+    cell: pa.Table, layouts: Layouts, chatter: np.ndarray, method: _Method, device: str
 ) -> pa.Table:
     key, read = cell["group_key"][0].as_py(), as_texts(cell)
     layout, count = layouts.get(key, (None, len(cell)))
-    smallest, is_one_cluster = smallest_event(count), layout and clusterer != "graph"
+    smallest = smallest_event(count) if method != "stories" else 1 + (count >= _MANY_ARTICLES)
+    is_one_cluster = layout and method not in ("graph", "stories")
     with one_thread():
         space = layout.space if layout else Space.fit(read, chatter, count)
         voices, moments = (cell[name].to_numpy().astype(float) for name in ("voices", "moment"))
         texts = Clusters.of_texts(read, voices, moments, space)
-        if is_one_cluster:
-            labels = np.zeros(len(cell), int)
-        elif clusterer == "graph":
+        if method == "graph":
             labels = find_subevents(texts, smallest, task_device(device))
+        elif method == "stories":
+            labels = same_stories(texts)
         else:
-            labels = cluster(texts.centred, clusterer, smallest)
+            labels = (
+                np.zeros(len(cell), int) if layout else cluster(texts.centred, method, smallest)
+            )
     parts = texts.merged(labels)
     members = cell["text_id"].take(np.argsort(labels, kind="stable")[(labels < 0).sum() :])
     offsets = np.append(0, parts.texts.cumsum()).astype(np.int32)
@@ -109,7 +124,7 @@ def _find_parts(
     )
 
 
-def _merge_parts(found: pa.Table, clusterer: Clusterer) -> pa.Table:
+def _merge_parts(found: pa.Table, method: _Method) -> pa.Table:
     # The shards of one cluster arrive under one name.
     names, shard_of = np.unique(found["part"].to_pylist(), return_inverse=True)
     parts = Clusters(
@@ -117,11 +132,15 @@ def _merge_parts(found: pa.Table, clusterer: Clusterer) -> pa.Table:
         *(unpack(found[column], np.float32) for column in _SUMS),
     ).merged(shard_of)
     subevents = events = np.arange(len(names))
+    smallest = found["smallest"][0].as_py()
     with one_thread():
-        if clusterer == "graph":
-            subevents = same_subevents(parts)  # A border between cells may have cut through one.
-        if clusterer in ("graph", "affinity"):
-            smallest = found["smallest"][0].as_py()
+        # A border between cells may have cut through a story or a sub-event.
+        if method == "stories":
+            subevents = same_stories(parts)
+            events = np.where(parts.merged(subevents).voices[subevents] >= smallest, subevents, -1)
+        if method == "graph":
+            subevents = same_subevents(parts)
+        if method in ("graph", "affinity"):
             events = find_events(parts.merged(subevents), smallest)[subevents]
 
     def first_name(labels: np.ndarray) -> np.ndarray:

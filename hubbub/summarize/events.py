@@ -131,9 +131,11 @@ def _title(texts: Sequence[Text], closeness: np.ndarray, terms: Mapping[str, Ter
     for text, close in zip(texts, closeness, strict=True):
         if is_offensive(text.original) or is_spam(text.original):
             continue
-        for sentence in map(trimmed, text.sentences[:_LEAD_SENTENCES]):
+        # An article says what it is about at once; its later sentences lean on that.
+        is_article = len(text.sentences) > 2 * _LEAD_SENTENCES
+        for sentence in map(trimmed, text.sentences[: 1 if is_article else _LEAD_SENTENCES]):
             held = sorted(worth.get(key, 0) for key in terms_in(clean(sentence), text.language))
-            merit = 0.6 * sum(held[-6:]) / full + close + 0.02 * math.log(text.voices)
+            merit = 0.6 * sum(held[-6:]) / full + close + 0.035 * math.log(text.voices)
             scored.append((merit - _faults(sentence), Quote(text.post_id, sentence)))
     return max(scored, key=lambda pair: pair[0])[1] if scored else None
 

@@ -23,8 +23,12 @@ _SPAM = re.compile(
 )
 # Handles before a capital or a pronoun are whom a post answers; before "is" they are its subject.
 _ADDRESSEES = re.compile(
-    r"^\.?(?:@[\w.@-]+[\s,:]+)++"
-    r"(?!(?:is|are|was|were|has|have|had|will|says|said|and|should|must|to)\b|&)"
+    r"^(?:@[\w.@-]+[\s,:]+)++"
+    r"(?!(?:is|are|was|were|has|have|had|will|said|and|should|must|to)\b|&"
+    r"|(?!thanks|this|congrats|please|does|guys|sounds|looks|seems)[a-z]{3,}[^\Wsu]s\b|says)"
+)
+_DATELINE = re.compile(
+    r"^(?:[A-Z][A-Z .]{3,25}(?:, [\w.]+)? ?(?:\(\w+\))? ?(?:[—―–]|--) ?|\(CNN\) ?)(?=[A-Z“])"
 )
 _TRAILING_TAGS = re.compile(r"(?<=[.!?…\"”)])(?:\s+(?:via\s+)?[#@]\w+)+$|\s+via\s+@\w+$")
 
@@ -45,8 +49,15 @@ def is_cut_off(text: str) -> bool:
 
 
 def trimmed(sentence: str) -> str:
-    """A sentence without the handles that it answers and the tags that trail it."""
-    return _TRAILING_TAGS.sub("", _ADDRESSEES.sub("", sentence)).strip(" -–|:") or sentence
+    """A sentence without its dateline, the handles that it answers and the tags that trail it."""
+    sentence = _DATELINE.sub("", sentence)
+    return (
+        _TRAILING_TAGS.sub(
+            "",
+            _ADDRESSEES.sub("", sentence.removeprefix(".") if sentence[:2] == ".@" else sentence),
+        ).strip(" -–|:")
+        or sentence
+    )
 
 
 def is_quotable(sentence: str, *, min_words: int = 4) -> bool:

@@ -98,7 +98,7 @@ def test_tiny_and_odd_corpora_as_groups_of_a_dataframe(spark, tmp_path):
     ]
     frame = spark.createDataFrame(rows, "topic string, text string, date string")
     settings = spark.conf.getAll
-    brief = hubbub.run(frame, tmp_path, group="topic", quiet=True).brief
+    brief = hubbub.run(frame, tmp_path, group="topic", source="topic", quiet=True).brief
 
     events = pd.DataFrame(brief["events"])
     assert events.groupby("group").posts.apply(list).to_dict() == {
@@ -131,3 +131,19 @@ def test_a_corpus_cut_into_cells(spark, sample, tmp_path, table, monkeypatch, cl
     ferry = posts[posts.text.str.contains("ferry", case=False)]
     assert ferry.event_id.value_counts().iloc[0] > 0.75 * len(ferry)
     assert posts.event_id.nunique() >= 5
+
+
+def test_articles_are_grouped_into_stories_and_summarised_by_outlet(spark, sample, tmp_path):
+    posts = pd.read_csv(sample).text
+    rows = [
+        {"outlet": outlet, "text": ". ".join(own[start::3])}
+        for word in ("ferry", "cyclist", "fire chief")
+        for own in [posts[posts.str.contains(word) & ~posts.str.startswith("RT")].tolist()]
+        for start, outlet in enumerate(("Gazette", "Echo", "Courier"))
+    ]
+    pd.DataFrame(rows).to_json(tmp_path / "articles.jsonl", orient="records", lines=True)
+    brief = hubbub.run(
+        tmp_path / "articles.jsonl", tmp_path / "out", source="outlet", quiet=True
+    ).brief
+    assert [story["articles"] for story in brief["news"]] == [3, 3, 3]
+    assert all(len({quote["source"] for quote in story["quotes"]}) == 3 for story in brief["news"])

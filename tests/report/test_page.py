@@ -44,9 +44,9 @@ def test_a_finding_leads_to_its_posts_and_each_filter_works(visit, demo, table):
     assert items.count() > 10
     page.click("#close")
 
-    page.select_option("select.method", "entity")
-    expect(page.locator("[data-method=entity]")).to_be_visible()
-    expect(page.locator("[data-method=triple]")).to_be_hidden()
+    page.select_option("select.method", "triple")
+    expect(page.locator("[data-method=triple]")).to_be_visible()
+    expect(page.locator("[data-method=entity]")).to_be_hidden()
 
     bars = page.locator("[data-chart=timeline] .point path")
     bars.first.wait_for()

@@ -60,6 +60,7 @@ def test_unfit_to_quote(sentence):
 def test_trimming_keeps_a_handle_that_is_the_subject():
     assert trimmed("@a @b The bridge is shut. #traffic #fail") == "The bridge is shut."
     assert trimmed("@council has shut the bridge") == "@council has shut the bridge"
+    assert trimmed(".@mayor blasts the plan") == "@mayor blasts the plan"
 
 
 @pytest.mark.parametrize(

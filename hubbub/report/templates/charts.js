@@ -42,11 +42,13 @@ function drawVolume(box, series, annotations = []) {
     hovertemplate: series.length > 1 ? "%{x}: %{y:,}" : "%{x}: %{y:,}<extra></extra>",
   }));
   const range = [wallClock(brief.period.start) - step, wallClock(brief.period.end) + step].map(clockText);
+  const gaps = brief.period.gaps.map((gap) => gap.map((time) => clockText(wallClock(time))));
   const layout = {
     barmode: "stack",
     annotations,
     margin: {l: 0, r: 0, t: annotations.length ? 26 : 6, b: 0},
-    xaxis: {type: "date", range, automargin: true, showgrid: false, fixedrange: true},
+    shapes: gaps.map(([x]) => ({type: "line", x0: x, x1: x, y0: 0, y1: 1, yref: "paper", line: {dash: "dot", width: 1}})),
+    xaxis: {type: "date", range, rangebreaks: gaps.map((bounds) => ({bounds})), automargin: true, showgrid: false, fixedrange: true},
     yaxis: {automargin: true, gridcolor: colour("line"), tickformat: ",", nticks: 5, fixedrange: true},
   };
   return draw(box, traces, layout, (point) => {
@@ -72,13 +74,23 @@ const ofGroup = (part, group) => brief[part].filter((row) => row.group === group
 
 const charts = {
   timeline(box, group) {
-    const marks = ofGroup("highlights", group).map((peak, index) => ({
-      x: clockText(wallClock(peak.peak_at)),
+    // Peaks too close for a label each share one.
+    const shown = (time) => brief.period.gaps.map((gap) => gap.map(wallClock))
+      .reduce((at, [from, to]) => (time > from ? at - (Math.min(time, to) - from) : at), time);
+    const room = (shown(wallClock(brief.period.end)) - wallClock(brief.period.start)) * 36 / box.clientWidth;
+    const runs = [];
+    for (const [index, peak] of ofGroup("highlights", group).entries()) {
+      const at = wallClock(peak.peak_at);
+      if (!runs.length || shown(at) - shown(runs.at(-1).at) > room) runs.push({at, first: index + 1, names: []});
+      runs.at(-1).names.push(plain(peak.entity ?? peak.terms.slice(0, 3).join(", ")));
+    }
+    const marks = runs.map(({at, first, names}) => ({
+      x: clockText(at),
       y: 1,
       yref: "paper",
       yanchor: "bottom",
-      text: `${index + 1}`,
-      hovertext: plain(peak.entity ?? peak.terms.slice(0, 3).join(", ")),
+      text: names.length > 1 ? `${first}–${first + names.length - 1}` : `${first}`,
+      hovertext: names.join("<br>") || undefined,
       showarrow: false,
       bgcolor: colour("ink"),
       font: {color: "#fff", size: 11},
@@ -125,11 +137,14 @@ const charts = {
   },
 
   triples(box, group) {
-    const quotes = ofGroup("perspectives", group).flatMap((summary) => summary.quotes).filter((quote) => quote.triple);
+    // The summaries take turns.
+    const quotes = ofGroup("perspectives", group)
+      .flatMap((summary) => summary.quotes.filter((quote) => quote.triple).map((quote, turn) => ({...quote, turn})))
+      .sort((one, other) => one.turn - other.turn);
     const links = [...new Map(quotes.map((quote) => [quote.triple.join().toLowerCase(), quote])).values()].slice(0, 22);
     const nodes = new Map();
     const node = (key, text) => {
-      if (!nodes.has(key)) nodes.set(key, {at: nodes.size, label: plain(clipped(text, box.clientWidth / 22))});
+      if (!nodes.has(key)) nodes.set(key, {at: nodes.size, label: plain(clipped(text, box.clientWidth / 16))});
       return nodes.get(key).at;
     };
     const edges = links.flatMap((quote, index) => {
