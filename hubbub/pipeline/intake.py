@@ -21,29 +21,17 @@ class Intake:
 
 
 def take_in(job: Job, erasure: Erasure | None) -> Intake:
-    store, old_posts = job.store, job.stored("posts")
+    store = job.store
     with job.step("Reading and cleaning", "rows") as step:
         new, counted = _read_new(job)
         step.count = counted.rows
-        if old_posts is not None and erasure:
-            store.append("forgotten", forget.marks(_stored_records(job), old_posts, erasure))
-        if old_posts is not None and new is None and not erasure:
-            assert job.earlier
+        if job.earlier and new is None and not erasure:
             job.has_same_posts = True
             store.carry(job.earlier.versions)
-            return Intake(old_posts, store.read("texts", job.earlier.versions["texts"]))
-
-        cleaned, forgotten = new, job.shared("forgotten")
-        if old_posts is not None:
-            cleaned = posts.appended(_stored_records(job), new, job.number)
-        assert cleaned is not None
-        if forgotten is not None:
-            cleaned = forget.without(cleaned, forgotten, erasure)
-        if cleaned is not new:
-            cleaned = store.keep(cleaned)
-            counted = census.count_records(cleaned, counted.batches)
-        if not counted.posts:
-            raise _no_posts(counted, erasure)
+            return Intake(
+                *(store.read(name, job.earlier.versions[name]) for name in ("posts", "texts"))
+            )
+        cleaned, counted = _with_stored(job, new, counted, erasure)
         job.details["records"] = asdict(counted)
         job.details["appended_to"] = job.earlier.number if job.earlier and not erasure else None
 
@@ -73,10 +61,29 @@ def _read_new(job: Job) -> tuple[DataFrame | None, RecordCounts]:
     return cleaned.where(~F.col("file").isin(counted.held)) if counted.held else cleaned, counted
 
 
-def _stored_records(job: Job) -> DataFrame:
+def _with_stored(
+    job: Job, new: DataFrame | None, counted: RecordCounts, erasure: Erasure | None
+) -> tuple[DataFrame, RecordCounts]:
+    """The new records and those that the run appends to, less what is forgotten."""
+    cleaned, forgotten, marks = new, job.shared("forgotten"), None
     old_posts, old_rejects = job.stored("posts"), job.stored("rejects")
-    assert old_posts is not None and old_rejects is not None
-    return texts.clean(posts.as_records(old_posts, old_rejects))
+    if old_posts is not None and old_rejects is not None:
+        old = texts.clean(posts.as_records(old_posts, old_rejects))
+        cleaned = posts.appended(old, new, job.number)
+        if erasure:
+            marks = job.store.keep(forget.marks(old, old_posts, erasure))
+            forgotten = marks if forgotten is None else forgotten.union(marks)
+    assert cleaned is not None
+    if forgotten is not None:
+        cleaned = forget.without(cleaned, forgotten, erasure)
+    if cleaned is not new:
+        cleaned = job.store.keep(cleaned)
+        counted = census.count_records(cleaned, counted.batches)
+    if not counted.posts:
+        raise _no_posts(counted, erasure)
+    if marks is not None:
+        job.store.append("forgotten", marks)
+    return cleaned, counted
 
 
 def _no_posts(counted: RecordCounts, erasure: Erasure | None) -> InputError:

@@ -1,5 +1,6 @@
 """Removes posts and authors on request, and keeps them out of later imports."""
 
+import re
 from dataclasses import dataclass
 
 from pyspark.sql import Column, DataFrame
@@ -73,7 +74,8 @@ def without(cleaned: DataFrame, forgotten: DataFrame, erasure: Erasure | None) -
     is_forgotten = F.coalesce(F.arrays_overlap(F.array_compact(own), "marks"), F.lit(False))
     # A reject has only its raw text, in which a name or an id may stand anywhere.
     for word in [*erasure.voices, *erasure.post_ids] if erasure else []:
-        is_forgotten |= F.coalesce(F.lower("raw").contains(word.lower()), F.lit(False))
+        whole_word = rf"(?iU)(?<!\w){re.escape(word)}(?!\w)"
+        is_forgotten |= F.coalesce(F.col("raw").rlike(whole_word), F.lit(False))
     return (
         cleaned.crossJoin(listed)
         .withColumns(
