@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test setup java
+.PHONY: demo test test-cluster setup java
 
 demo: setup
 	$(BIN)/hubbub run examples/posts.csv --out out/demo --by side
@@ -12,6 +13,21 @@ test: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+# Starts Spark standalone, Spark Connect and PostgreSQL on loopback. Needs Debian or Ubuntu.
+test-cluster: setup .jars/copied .venv/pandas3
+	$(BIN)/pytest tests/platforms
+
+.jars/copied: tests/platforms/pom.xml
+	@command -v mvn >/dev/null && ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || \
+		{ $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -y -qq maven postgresql; }
+	mvn --quiet --batch-mode --file $< dependency:copy-dependencies \
+		-DincludeGroupIds=io.delta,io.unitycatalog,org.postgresql -DoutputDirectory="$(CURDIR)/.jars"
+	touch $@
+
+# The gpu extra brings pandas 3, so the UDFs are tested on it too.
+.venv/pandas3: | .venv/installed
+	$(BIN)/pip install --quiet --no-deps --target $@ 'pandas>=3,<4'
 
 setup: java .venv/installed
 

@@ -1,0 +1,19 @@
+<!-- The jars that `make test-cluster` copies into .jars. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>hubbub</groupId>
+  <artifactId>test-jars</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-spark_4.1_2.13</artifactId>
+      <version>4.4.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.7</version>
+    </dependency>
+  </dependencies>
+</project>
