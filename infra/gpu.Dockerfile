@@ -1,0 +1,21 @@
+# From the repository's root: docker build -f infra/gpu.Dockerfile -t hubbub-gpu .
+# CUDA comes with the Python wheels. The node needs a driver for CUDA 13 and NVIDIA's container toolkit.
+ARG SPARK=4.1.1
+FROM apache/spark:${SPARK}-scala2.13-java17-ubuntu
+ARG SPARK
+
+USER 0
+COPY --from=ghcr.io/astral-sh/uv:0.9 /uv /usr/local/bin/uv
+COPY pyproject.toml README.md LICENSE /src/
+COPY hubbub /src/hubbub
+ENV UV_PYTHON_INSTALL_DIR=/opt/python
+RUN uv venv --python 3.12 /opt/venv \
+ && uv pip install --no-cache --python /opt/venv \
+      '/src[gpu,publish]' "pyspark==${SPARK}" \
+ && HF_HOME=/tmp/hub /opt/venv/bin/hubbub models fetch /opt/models \
+ && rm -r /src /tmp/hub
+COPY jobs /opt/hubbub/jobs
+
+ENV PATH=/opt/venv/bin:$PATH PYSPARK_PYTHON=/opt/venv/bin/python HUBBUB_MODELS=/opt/models
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
+USER 185
