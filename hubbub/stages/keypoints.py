@@ -35,7 +35,7 @@ from hubbub.text.statements import in_context, statements
 # Finding points takes 4 bytes for each pair of sampled sentences: 64 MB for these. As many
 # clear sentences again may offer their wording.
 _SAMPLE, _CHUNK_TEXTS = 4000, 4000
-_EVENT_POINTS = 6
+_EVENT_POINTS = 5
 _SCORES = ("clarity", "strength", "tone")
 _READ = (
     "scope string, text_id string, post_id string, weight double, voices long, is_english boolean"
@@ -74,7 +74,7 @@ def key_point_tables(
 
     if checks is None:
         # At 5 ms a pair. A GPU reads many more in that time.
-        checks = ((2000 if events else 6000) + count // 6) * (1 if matcher.device == "cpu" else 10)
+        checks = ((1000 if events else 6000) + count // 8) * (1 if matcher.device == "cpu" else 10)
     rate = checks / max(1, count)
     if given is None:
         most = _EVENT_POINTS if events else MOST_POINTS

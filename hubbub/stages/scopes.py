@@ -9,7 +9,7 @@ from hubbub.stages.corpus import Corpus, group_key
 from hubbub.stages.posts import short_hash
 
 Per = Literal["auto", "event", "group"]
-_LARGE_EVENT, _MOST_EVENTS = 100, 20
+_LARGE_EVENT, _MOST_EVENTS = 100, 10
 
 
 def large_events(events: DataFrame) -> DataFrame:
@@ -43,26 +43,22 @@ def scoped_texts(corpus: Corpus, scoped: DataFrame) -> DataFrame:
     said = scoped.select("scope", group_key(), "text_id", "voice", "side").distinct()
     said = said.withColumn("said", F.count("*").over(Window.partitionBy("scope", "voice")))
     speakers = said.withColumn("side", F.coalesce("side", F.lit("")))
-    whole, side_voices = Window.partitionBy("scope"), F.col("side_voices")
-    boost = F.least(F.lit(3), F.sqrt(F.max(side_voices).over(whole) / side_voices))
+    voices = speakers.select("scope", "side", "voice", "said").distinct()
+    usual = voices.groupBy("scope").agg(F.median("said").alias("usual"))
+    boost = F.least(F.lit(3), F.max("mass").over(Window.partitionBy("scope")) / F.col("mass"))
     sides = (
-        speakers.select("scope", "side", "voice", "said")
-        .distinct()
-        .groupBy("scope", "side")
-        .agg(F.count("*").alias("side_voices"), F.median("said").alias("usual"))
-        .select(
-            "scope", "side", "usual", F.when(side_voices >= 10, boost).otherwise(1).alias("boost")
-        )
+        voices.join(usual, "scope", "inner")
+        .groupBy("scope", "side", "usual")
+        .agg(F.count("*").alias("size"), F.sum(F.least("said", "usual")).alias("mass"))
+        .withColumn("boost", F.when(F.col("size") >= 10, boost).otherwise(1))
     )
     # Decimals, whose sum is the same in any order.
-    weight = (F.col("boost") * F.least(F.lit(1), F.col("usual") / F.col("said"))).cast(
-        "decimal(9,6)"
-    )
+    weight = F.col("boost") * F.least(F.lit(1), F.col("usual") / F.col("said"))
     items = corpus.items.select(group_key(), "text_id", "post_id", "text", "language")
     return (
         speakers.join(sides, ["scope", "side"], "inner")
         .groupBy("scope", "group_key", "text_id")
-        .agg(F.sum(weight).alias("weight"), F.count("*").alias("voices"))
+        .agg(F.sum(weight.cast("decimal(9,6)")).alias("weight"), F.count("*").alias("voices"))
         .join(items, ["group_key", "text_id"], "inner")
         .drop("group_key")
     )

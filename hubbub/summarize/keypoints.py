@@ -5,6 +5,7 @@ sentence or clause that speaks best for it, and closes the sentences there that 
 """
 
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
@@ -23,6 +24,7 @@ MOST_POINTS = 20
 # The judge tries each of at most this many wordings of a point on this many of its sentences.
 _FINALISTS, _WITNESSES = 4, 8
 _CANDIDATES = 32
+_URGES = re.compile(r"\bshould", re.IGNORECASE)
 # Below this `_substance`, sentences are chatter; from `_SOLID` on, they count in full.
 _CHATTER, _SOLID = 0.26, 0.6
 
@@ -37,16 +39,19 @@ class KeyPoint:
 
 @dataclass(frozen=True)
 class _Spot:
-    """Sentences that lie close together, the most central first, and their centre."""
+    """Sentences that lie close together, the most central first. `topic` is everyone's words."""
 
     members: Claims
     centre: np.ndarray
+    topic: frozenset[str]
 
 
-def _promise(claims: Claims) -> np.ndarray:
+def _promise(claims: Claims, topic: frozenset[str]) -> np.ndarray:
     """What each sentence's wording adds to its cosine as a key point; -inf if it cannot be one."""
+    # "We should end it" names a side, and gives no reason.
+    is_bare = [bool(_URGES.search(text)) and _phrases(text)[0] <= topic for text in claims.texts]
     with np.errstate(divide="ignore"):
-        shapes = np.log([form(text) for text in claims.texts])
+        shapes = np.log([form(text) for text in claims.texts]) - 3 * np.array(is_bare)
     found: np.ndarray = 0.2 * shapes + 0.1 * np.log(claims.clarity + 0.05) + 0.1 * claims.strength
     return found
 
@@ -64,25 +69,30 @@ def find_key_points(
     `weights` are about one for each voice. A sentence of weight 0 only offers its wording.
     `checks` is a guide to how many pairs the judge may read.
     """
-    crowd, promises = np.flatnonzero(weights), _promise(sentences)
-    if not len(crowd):
+    if not len(crowd := np.flatnonzero(weights)):
         return []
+    heard = _spread(sentences.texts[crowd], 300)
+    uses = Counter(stem for text in heard for stem in _phrases(text)[0])
+    topic = frozenset(stem for stem, count in uses.items() if count >= max(8, 0.08 * len(heard)))
+    promises = _promise(sentences, topic)
     vectors, weights = sentences.vectors, weights.astype(np.float32)
     total = float(weights.sum())
     reach = _reach(vectors[_spread(crowd, 300)], total)
     near = _soft(vectors[crowd] @ vectors[crowd].T, reach)
     # 3.5 voices of 120, 6 of 1,000 and 11 of 10,000.
-    least = max(1.5, 1.05 * total**0.25)
+    least = 1.05 * total**0.25
     rounds = min(most + most // 2, len(crowd) ** 0.4)
     finalists = int(np.clip(checks / rounds / _WITNESSES - 1, 1, _FINALISTS))
 
     found: list[tuple[float, KeyPoint]] = []
     taken, openness = sentences[:0], np.ones(len(sentences), np.float32)
-    for _ in range(3 * most):
+    for _ in range(3 * most if checks > 20 * most else 2 * most):
         uncovered, is_open = weights * openness, openness > 0.3
         gains = is_open[crowd] * (near @ uncovered[crowd])
         gain, seed = gains.max(), crowd[gains.argmax()]
-        if gain < least or len(found) >= most + most // 4:
+        # Experts write a point for every 25 arguments. Short of that, a smaller one will do.
+        needed = max(1.5, least * np.clip((len(found) + 1) * 25 / total, 0.6, 1), total / 1000)
+        if gain < needed or len(found) >= most + most // 4:
             break
         around = _soft(vectors @ vectors[seed], reach)
         centre = unit((around * uncovered) @ vectors)
@@ -92,7 +102,7 @@ def find_key_points(
         inside = np.flatnonzero(is_open & (covered > 0.3))
         inside = inside[np.argsort(-cosines[inside], kind="stable")]
         members, pool = inside[weights[inside] > 0], inside[np.isfinite(promises[inside])]
-        spot = _Spot(sentences[members], centre)
+        spot = _Spot(sentences[members], centre, topic)
         substance = np.average(_substance(spot.members), weights=weights[members])
 
         if len(pool) and substance >= _CHATTER / 2:
@@ -100,11 +110,15 @@ def find_key_points(
                 spot, sentences[pool], promises[pool], matcher, finalists
             )
             substance = (substance + _substance(claim)[0]) / 2
-            if substance >= _CHATTER and support >= 0.15 and not _repeats(claim, taken, matcher):
+            if (
+                substance >= _CHATTER
+                and support >= 0.15
+                and not _repeats(spot, claim, support, taken, matcher)
+            ):
                 value = gain * math.sqrt(support) * min(1, substance / _SOLID) ** 2
                 found.append((value, KeyPoint(claim.texts[0], int(pool[row]))))
                 taken = taken + claim
-            covered[inside[_dissents(sentences[inside], claim, matcher)]] = 0
+            covered[inside[_dissents(sentences[inside], claim, matcher)]] *= 0.3
         openness *= 1 - covered
         openness[seed] = 0
     if not found:
@@ -114,7 +128,7 @@ def find_key_points(
     own = np.bincount(
         cosines.argmax(axis=1), weights * _soft(cosines.max(axis=1), reach), len(found)
     )
-    kept = (entry for entry, voices in zip(found, own, strict=True) if voices >= 0.6 * least)
+    kept = (entry for entry, voices in zip(found, own, strict=True) if voices >= 0.4 * least)
     return [point for _, point in sorted(kept, key=lambda entry: -entry[0])[:most]]
 
 
@@ -176,7 +190,7 @@ def _wording(
         if clause not in sources
     }
     candidates = pool[best] + matcher.read(list(parts))
-    merits = candidates.vectors @ spot.centre + _promise(candidates)
+    merits = candidates.vectors @ spot.centre + _promise(candidates, spot.topic)
     merits += 0.12 * _typicality(candidates.texts, spot)
 
     final = np.argsort(-merits, kind="stable")[:finalists]
@@ -190,14 +204,21 @@ def _wording(
     return claim, (sources | parts)[claim.texts[0]], float(support[winner])
 
 
-def _repeats(claim: Claims, points: Claims, matcher: Matcher) -> bool:
-    """Whether it and an earlier point imply each other, or one does and they all but coincide."""
+def _repeats(spot: _Spot, claim: Claims, support: float, points: Claims, matcher: Matcher) -> bool:
+    """Whether a near point implies it or follows from it, or speaks for its spot about as well."""
     cosines = points.vectors @ claim.vectors[0]
-    others, cosines = points.texts[cosines > 0.6], cosines[cosines > 0.6]
-    own = np.repeat(claim.texts, len(others))
-    verdicts = matcher.judge(np.append(own, others), np.append(others, own))
-    makes = np.exp(verdicts[:, MAKES]).reshape(2, -1)
-    return bool((np.where(cosines > 0.72, makes.max(axis=0), makes.min(axis=0)) > 0.7).any())
+    witnesses = _spread(spot.members.texts, _WITNESSES)
+    for row in np.argsort(-cosines, kind="stable")[: min(3, (cosines > 0.6).sum())]:
+        pair = [claim.texts[0], points.texts[row]]
+        implies = np.exp(matcher.judge(pair, pair[::-1])[:, MAKES])
+        adds_nothing = cosines[row] > 0.72 or _phrases(pair[0])[0] <= _phrases(pair[1])[0]
+        if (implies.max() if adds_nothing else implies.min()) > 0.7:
+            return True
+        if cosines[row] > 0.66:
+            verdicts = matcher.judge(witnesses, pair[1:] * len(witnesses))
+            if np.exp(verdicts[:, MAKES]).mean() > 0.75 * support:
+                return True
+    return False
 
 
 def _dissents(sentences: Claims, claim: Claims, matcher: Matcher) -> np.ndarray:

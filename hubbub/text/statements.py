@@ -24,6 +24,11 @@ _LABELLED = re.compile(r"\b(?:RT|ICYMI|BREAKING|VIDEO|via)\b|[:|]\s|\.\.|[…\u2
 _DATED = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|this morning|just|now)\b", re.IGNORECASE
 )
+_POINTS_AWAY = re.compile(
+    r"""^(?:read|watch|listen|tune\ in|find\ out|check\ out|my\ (?:\w+\ )?(?:statement|take))\b|
+    \b(?:more|info|details)\ here\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _NUMBER = re.compile(r"\d+(?:[.,:/]\d+)*")
 _UNFINISHED = re.compile(r"(?:[:,;→=>&]|\b(?:via|here|the|of|a))\W*$", re.IGNORECASE)
 _SUBJECT = r"(?:it|it's|they|there|this|we|you|people)\b"
@@ -81,7 +86,9 @@ def is_negated(text: str) -> bool:
 def form(statement: str) -> float:
     """From 0 to 1, how well a sentence's shape suits a key point: short, whole and general."""
     words = len(split_words(as_read(statement)))
-    if words > 30 or "?" in statement or not is_quotable(statement, min_words=2):
+    if "?" in statement or _POINTS_AWAY.search(statement):
+        return 0.0
+    if words > 30 or not is_quotable(statement, min_words=2):
         return 0.0
     faults = (
         (words < 5, 0.5),
@@ -93,7 +100,7 @@ def form(statement: str) -> float:
         (_OPENS_VAGUELY.match(statement), 0.6),
         (_UNFINISHED.search(statement), 0.5),
         (_PERSONAL.search(statement), 0.9),
-        (statement.isupper(), 0.5),
+        (2 * sum(map(str.isupper, statement)) > len(statement), 0.2),
         (statement[0].islower(), 0.8),
         (statement[-1] != ".", 0.9),
         (sum(map(statement.count, '"“”()')) % 2, 0.5),

@@ -21,7 +21,7 @@ POSTS = [
         ("Ferries in Northbank cost too much.", None),
         ("12 pounds is too much for a ticket.", None),
         ("15 pounds is too much for a ticket.", "number"),
-        ("The ferry leaves on time.", "unsupported"),
+        ("The ferry crew wants better pay.", "unsupported"),
         ("Hundreds find the ferry too expensive.", "number"),
         ("Ferry tickets in Oslo are too expensive.", "name"),
         ("Oslo has expensive ferry tickets.", "name"),
