@@ -90,7 +90,8 @@ def _contrast(points: pa.Array) -> pa.Array:
 
 def _contrasts(sides: DataFrame) -> DataFrame:
     """For the points of scopes with more than one side."""
-    tell = arrow_udf(_contrast, "contrast string, leading_side string")
+    found = "contrast string, leading_side string"
+    tell = arrow_udf(_contrast, found)  # type: ignore[call-overload]
     return (
         sides.where(F.col("side").isNotNull())
         .groupBy("key_point_id")
