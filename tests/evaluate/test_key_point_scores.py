@@ -1,13 +1,16 @@
 from itertools import permutations
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hubbub.errors import InputError
+from hubbub.evaluate import matching
 from hubbub.evaluate.match_scores import average_precisions, score_matches
 from hubbub.evaluate.similarity import match_tokens, pair_up
+from hubbub.folder import Folder
 from hubbub.inputs.key_points import read_key_points
 
 
@@ -46,3 +49,30 @@ def test_a_list_of_key_points_is_read_or_refused(tmp_path):
         path.write_text(content)
         with pytest.raises(InputError, match=r"points\.csv"):
             read_key_points(path)
+
+
+def test_a_runs_matches_are_scored_against_labels(tmp_path, monkeypatch, capsys):
+    posts = {"post_id": list("abcd")}
+    tables = {
+        "posts": posts | {"group": pa.nulls(4, pa.string())},
+        "key_points": {"key_point_id": ["k"], "group": pa.nulls(1, pa.string()), "text": ["Dear"]},
+        "matches": posts
+        | {
+            "key_point_id": ["k"] * 4,
+            "score": [0.9, 0.8, 0.2, 0.1],
+            "matched": [True, True, False, False],
+        },
+    }
+    monkeypatch.setattr(Folder, "last_run", lambda self: None)
+    monkeypatch.setattr(
+        Folder, "read", lambda self, run, name, columns=None: pa.table(tables[name])
+    )
+    labels = tmp_path / "labels.csv"
+    labels.write_text("post_id,key_point,label\na,Dear,1\nb,Dear,0\nc,Dear,1\nd,Dear,0\n")
+    matching.main([str(tmp_path), "--labels", str(labels)])
+    printed = dict(line.rsplit(None, 1) for line in capsys.readouterr().out.splitlines())
+    assert [float(printed[name]) for name in ("strict mAP", "precision", "recall")] == [0.5] * 3
+
+    labels.write_text("post_id,key_point,label\na,Dear,yes\n")
+    with pytest.raises(InputError, match="1 for a match"):
+        matching.main([str(tmp_path), "--labels", str(labels)])
