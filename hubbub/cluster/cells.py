@@ -53,13 +53,14 @@ def fit_layout(
     clusterer: Clusterer,
     smallest: int,
     cell_texts: int = CELL_TEXTS,
+    device: str = "cpu",
 ) -> Layout:
     """For the default, cells of like texts. For the other clusterers, a cell is a cluster."""
     centred = space.centred(sample)
     if clusterer == "graph":
         labels = _rough_kmeans(centred, math.ceil(texts / cell_texts))
     else:
-        labels = cluster(centred, clusterer, smallest)
+        labels = cluster(centred, clusterer, smallest, device)
     found = labels >= 0
     centres = unit(sums_by(labels[found], centred[found], max(1, labels.max() + 1)))
     floors = np.full(len(centres), -np.inf)

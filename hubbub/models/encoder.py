@@ -12,7 +12,13 @@ import numpy as np
 from hubbub.config import Device, Precision
 from hubbub.errors import InputError
 from hubbub.models.bert import Bert
-from hubbub.models.devices import choose_device, equal_length_batches, prepare_torch
+from hubbub.models.devices import (
+    check_device,
+    choose_device,
+    equal_length_batches,
+    in_halves,
+    prepare_torch,
+)
 from hubbub.models.hub import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, fetch_model, read_settings
 from hubbub.models.sentiment import LAYERS, SENTIMENT_VERSION, SENTIMENTS, SentimentHead
 from hubbub.text.clean import CLEANING_VERSION
@@ -180,6 +186,7 @@ class _AnyEncoder(Encoder):
     def __init__(self, folder: Path, spec: EncoderSpec, threads: int) -> None:
         from sentence_transformers import SentenceTransformer
 
+        check_device(spec.device)
         dtype = prepare_torch(spec.precision, threads)
         self._model = SentenceTransformer(str(folder), device=spec.device).to(dtype)
         self._device = spec.device
@@ -204,13 +211,14 @@ class _AnyEncoder(Encoder):
     def _pool(self, windows: list[_Window]) -> Iterator[tuple[list[int], np.ndarray]]:
         lengths = [window.tokens for window in windows]
         for positions, filled in equal_length_batches(lengths, self._device):
-            vectors = self._model.encode(
-                [windows[position].content for position in filled],
-                batch_size=len(filled),
-                convert_to_tensor=True,
-                show_progress_bar=False,
-            )
-            yield positions, vectors[: len(positions)].float().cpu().numpy()
+            parts = in_halves(self._embed, [windows[position].content for position in filled])
+            yield positions, np.concatenate(parts)[: len(positions)]
+
+    def _embed(self, texts: Sequence[str]) -> Any:
+        vectors = self._model.encode(
+            texts, batch_size=len(texts), convert_to_tensor=True, show_progress_bar=False
+        )
+        return vectors.float().cpu().numpy()
 
 
 @lru_cache(maxsize=2)

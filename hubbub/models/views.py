@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from hubbub.errors import InputError
-from hubbub.models.devices import equal_length_batches, prepare_torch
+from hubbub.models.devices import check_device, equal_length_batches, in_halves, prepare_torch
 from hubbub.models.encoder import english_spec, load_encoder
 from hubbub.models.hub import fetch_model, read_settings
 from hubbub.models.judge import MAKES, Judge
@@ -145,6 +145,7 @@ class _Classifier(View):
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
         folder = fetch_model(spec.model, spec.revision).folder
+        check_device(device)
         dtype = prepare_torch("fp32" if device == "cpu" else "fp16", threads)
         self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         self._model = AutoModelForSequenceClassification.from_pretrained(
@@ -161,10 +162,14 @@ class _Classifier(View):
         shown = list(map(as_displayed, texts))
         sequences = self._tokenizer(shown, truncation=True, max_length=most)["input_ids"]
         scores = np.empty((len(texts), len(self.labels)))
+
+        @torch.inference_mode()
+        def logits(rows: Sequence[list[int]]) -> np.ndarray:
+            return np.asarray(self._model(torch.tensor(rows).to(self._device)).logits.float().cpu())
+
         for positions, filled in equal_length_batches(list(map(len, sequences)), self._device):
-            with torch.inference_mode():
-                found = self._model(torch.tensor([sequences[at] for at in filled]).to(self._device))
-            scores[positions] = found.logits[: len(positions)].float().cpu().numpy()
+            found = in_halves(logits, [sequences[at] for at in filled])
+            scores[positions] = np.concatenate(found)[: len(positions)]
         is_multiple = self._model.config.problem_type == "multi_label_classification"
         chances: np.ndarray = expit(scores) if is_multiple else softmax(scores, axis=1)
         return chances

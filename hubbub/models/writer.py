@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from hubbub.config import Device
 from hubbub.errors import InputError
-from hubbub.models.devices import choose_device, prepare_torch
+from hubbub.models.devices import check_device, choose_device, in_halves, prepare_torch
 from hubbub.models.hub import fetch_model, read_settings
 
 # These were trained to summarise whatever they are given, and would summarise an instruction.
@@ -51,6 +51,7 @@ class Writer:
     def __init__(self, spec: WriterSpec, threads: int, *, precision: str | None = None) -> None:
         import transformers as hf
 
+        check_device(spec.device)
         folder = fetch_model(spec.name, spec.revision).folder
         on_cpu, settings = spec.device == "cpu", hf.AutoConfig.from_pretrained(folder)
         # Not fp16: T5 overflows in it.
@@ -104,25 +105,26 @@ class Writer:
 
     def write(self, task: Task, sources: Sequence[Sequence[str]]) -> list[str]:
         """A text for each list of posts. One that ran out of tokens ends in an ellipsis."""
-        written = []
-        for start in range(0, len(sources), self._batch):
-            tokens = self.encode(
-                [self.prompt(task, own) for own in sources[start : start + self._batch]]
-            )
-            rows = self.model.generate(
-                **tokens,
-                max_new_tokens=task.new_tokens,
-                max_length=None,
-                min_length=0,
-                do_sample=False,
-                num_beams=1,
-                forced_eos_token_id=None,
-                pad_token_id=self.tokenizer.pad_token_id,
-            )
-            for row in rows[:, tokens.input_ids.shape[1] if self._continues else 0 :].tolist():
-                text = " ".join(self.tokenizer.decode(row, skip_special_tokens=True).split())
-                is_whole = row[-1] in self.tokenizer.all_special_ids or text.endswith((".", "!"))
-                written.append(text.strip('"') if is_whole else text + "…")
+        batches = (sources[at : at + self._batch] for at in range(0, len(sources), self._batch))
+        parts = (part for batch in batches for part in in_halves(partial(self._write, task), batch))
+        return [text for part in parts for text in part]
+
+    def _write(self, task: Task, sources: Sequence[Sequence[str]]) -> list[str]:
+        written, tokens = [], self.encode([self.prompt(task, own) for own in sources])
+        rows = self.model.generate(
+            **tokens,
+            max_new_tokens=task.new_tokens,
+            max_length=None,
+            min_length=0,
+            do_sample=False,
+            num_beams=1,
+            forced_eos_token_id=None,
+            pad_token_id=self.tokenizer.pad_token_id,
+        )
+        for row in rows[:, tokens.input_ids.shape[1] if self._continues else 0 :].tolist():
+            text = " ".join(self.tokenizer.decode(row, skip_special_tokens=True).split())
+            is_whole = row[-1] in self.tokenizer.all_special_ids or text.endswith((".", "!"))
+            written.append(text.strip('"') if is_whole else text + "…")
         return written
 
 

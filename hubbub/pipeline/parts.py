@@ -189,13 +189,27 @@ class Parts:
     def _key_points(self) -> None:
         given, per = self.job.request.key_points, self.config.key_points_per
         if per == "auto":
-            is_whole = self.totals.groups or given or not scopes.suits_events(self.events)
+            # Sides are compared over a whole corpus, so that all their shares have one base.
+            is_whole = (
+                self.totals.groups
+                or self.has_sides
+                or given
+                or not scopes.suits_events(self.events)
+            )
             per = self.job.details.get("key_points_per") or ("group" if is_whole else "event")
         self.job.details["key_points_per"] = per
         scope = (self.events, self.assignments) if per == "event" else None
         whole, store = self.corpus, self.store
+        earlier = self.job.stored("key_point_quotes")
         with self.step("Matching key points"):
-            tables = keypoints.key_point_tables(whole, store.keep, events=scope, given=given)
+            tables = keypoints.key_point_tables(
+                whole,
+                store.keep,
+                events=scope,
+                given=given,
+                earlier=earlier,
+                corrections=self.job.corrections,
+            )
             for name, table in tables.items():
                 store.put(name, table)
 

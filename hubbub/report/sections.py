@@ -13,6 +13,7 @@ from hubbub.statements import GROUP, HIGHLIGHT, VIEW
 _EVENTS, _FEWEST_EVENTS_A_GROUP, _SUBEVENTS, _STORIES, _ASPECTS = 300, 10, 8, 40, 12
 # An answer that fewer of the voices give is an accident, not what the event is about.
 _CARD_SHARE = 0.08
+_FEWEST_VOICES = 3
 _SHARE = ("posts", "voices", "share", "low", "high", "all_voices", "is_small")
 _SLOTS = ("who", "verb", "what", "when", "where", "why", "how")
 SENTIMENTS = ("negative", "neutral", "positive")
@@ -84,7 +85,9 @@ class Sections:
 
     def key_points(self, sides: list[str]) -> list[Row]:
         hidden = among("key_point_id", self.hidden) | among("event_id", self.hidden)
-        rows = self._rows("key_points", ~hidden)
+        # A point that was found and that hardly anyone makes is an accident of the search.
+        is_made = (pc.field("voices") >= _FEWEST_VOICES) | pc.field("source_post_id").is_null()
+        rows = self._rows("key_points", ~hidden & is_made)
         rows.sort(key=lambda row: (-row["all_voices"], row["event_id"] or "", row["rank"]))
         wanted = among("key_point_id", [row["key_point_id"] for row in rows]) & among("side", sides)
         by_side = self.stored.rows("key_point_sides", where=wanted)

@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 from hubbub.cluster.cells import CELL_TEXTS, Layout, fit_layout, largest_whole, sample_size
 from hubbub.cluster.space import Space, Texts, smallest_event
 from hubbub.config import Clusterer
-from hubbub.spark.udfs import in_order, one_thread, unpack
+from hubbub.spark.udfs import in_order, one_thread, task_device, unpack
 
 # Layouts by `group_key`, each with the number of texts in its group.
 Layouts = dict[str, tuple[Layout, int]]
@@ -23,7 +23,9 @@ def as_texts(rows: pa.Table | pa.RecordBatch) -> Texts:
     )
 
 
-def fit_layouts(items: DataFrame, total: int, chatter: np.ndarray, clusterer: Clusterer) -> Layouts:
+def fit_layouts(
+    items: DataFrame, total: int, chatter: np.ndarray, clusterer: Clusterer, device: str = "cpu"
+) -> Layouts:
     """A layout for each group that is too large for one task. Only centres reach the driver."""
     if total <= largest_whole(clusterer):
         return {}
@@ -39,7 +41,9 @@ def fit_layouts(items: DataFrame, total: int, chatter: np.ndarray, clusterer: Cl
         texts, count = as_texts(in_order(sample, "text_id")), counts[key]
         with one_thread():
             space, smallest = Space.fit(texts, chatter, count), smallest_event(len(sample))
-            layout = fit_layout(texts, space, count, clusterer, smallest, cell_texts)
+            layout = fit_layout(
+                texts, space, count, clusterer, smallest, cell_texts, task_device(device)
+            )
         return pa.table({"group_key": [key], "layout": [pickle.dumps(layout)]})
 
     shares = [(key, sample_size(texts, clusterer) / texts) for key, texts in counts.items()]

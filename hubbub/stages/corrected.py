@@ -22,6 +22,26 @@ def renamed(
     )
 
 
+def key_points(
+    points: DataFrame, matched: DataFrame, corrections: Corrections
+) -> tuple[DataFrame, DataFrame]:
+    """Points and their matches by text. A point merges only into one of its own scope."""
+    target = _look_up(corrections.merged_into, F.col("key_point_id"))
+    wholes = points.select("scope", F.col("key_point_id").alias("target"))
+    moves = points.select("scope", "key_point_id", target.alias("target")).join(
+        wholes, ["scope", "target"], "left_semi"
+    )
+    kept = points.join(moves, "key_point_id", "left_anti")
+    best = F.max(F.struct("score", "checked", "sentence")).alias("best")
+    moved = (
+        matched.join(moves, ["scope", "key_point_id"], "left")
+        .groupBy("scope", "text_id", F.coalesce("target", "key_point_id").alias("key_point_id"))
+        .agg(best)
+        .select("scope", "text_id", "key_point_id", "best.*")
+    )
+    return renamed(kept, F.col("key_point_id"), "text", "post_id", corrections), moved
+
+
 def _look_up(table: dict[str, str], key: Column) -> Column:
     if not table:
         return F.lit(None).cast("string")

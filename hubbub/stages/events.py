@@ -60,7 +60,7 @@ def find_stories(
     items = corpus.items.select(
         group_key(), "text_id", "voices", "vector", moment.alias("moment"), opening, foreign
     )
-    layouts = fit_layouts(items, corpus.item_count, chatter, clusterer)
+    layouts = fit_layouts(items, corpus.item_count, chatter, clusterer, corpus.encoder.device)
     device = corpus.encoder.device
     method: _Method = "stories" if corpus.are_articles and clusterer == "graph" else clusterer
 
@@ -105,7 +105,9 @@ def _find_parts(
             labels = same_stories(texts)
         else:
             labels = (
-                np.zeros(len(cell), int) if layout else cluster(texts.centred, method, smallest)
+                np.zeros(len(cell), int)
+                if layout
+                else cluster(texts.centred, method, smallest, task_device(device))
             )
     parts = texts.merged(labels)
     members = cell["text_id"].take(np.argsort(labels, kind="stable")[(labels < 0).sum() :])

@@ -12,6 +12,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from hubbub.corrections import Corrections
 from hubbub.models.claims import Claims
 from hubbub.spark.udfs import (
     Keep,
@@ -23,6 +24,7 @@ from hubbub.spark.udfs import (
     task_threads,
     unpack,
 )
+from hubbub.stages import corrected
 from hubbub.stages.corpus import Corpus
 from hubbub.stages.key_point_counts import count_key_points
 from hubbub.stages.posts import short_hash
@@ -35,6 +37,8 @@ from hubbub.text.statements import in_context, statements
 # Finding points takes 4 bytes for each pair of sampled sentences: 64 MB for these. As many
 # clear sentences again may offer their wording.
 _SAMPLE, _CHUNK_TEXTS = 4000, 4000
+# A point found after `--append` is new if it is further than this from every earlier one.
+_SAME_POINT = 0.6
 _EVENT_POINTS = 5
 _SCORES = ("clarity", "strength", "tone")
 _READ = (
@@ -54,6 +58,8 @@ def key_point_tables(
     *,
     events: tuple[DataFrame, DataFrame] | None = None,
     given: Sequence[tuple[str | None, str]] | None = None,
+    earlier: DataFrame | None = None,
+    corrections: Corrections | None = None,
     checks: int | None = None,
     matcher: Matcher | None = None,
 ) -> dict[str, DataFrame]:
@@ -61,6 +67,7 @@ def key_point_tables(
 
     Points are found for each group, or for each large event if `events` holds the `events` and
     `assignments` tables. `given` are the user's own, each a group (None: all) and a text.
+    `earlier` is the `key_point_quotes` table, also returned, of a run whose points are to stay.
     `checks` is about how many pairs the judge may read.
     """
     members = events[1].join(large_events(events[0]), "event_id", "inner") if events else None
@@ -79,12 +86,17 @@ def key_point_tables(
     if given is None:
         most = _EVENT_POINTS if events else MOST_POINTS
         points, rate = _find(_sample(sentences, sizes), matcher, tasks, rate / 4, most), rate * 0.8
+        if earlier is not None:
+            points = _continued(points, earlier, scoped, corpus.posts, matcher, most + most // 2)
     else:
         points = _given(scoped, given)
     point_id = F.concat(F.lit("k"), short_hash("scope", "text").substr(1, 14))
-    points = keep(points.withColumn("key_point_id", point_id))
+    points = keep(points.select("scope", "post_id", "text", point_id.alias("key_point_id")))
     matched = keep(_match(sentences, sizes, points, matcher, tasks, rate))
-    return count_key_points(scoped, points, matched, sentences, keep)
+    shown = points
+    if corrections and (corrections.merge or corrections.rename):
+        shown, matched = corrected.key_points(points, matched, corrections)
+    return count_key_points(scoped, shown, matched, sentences, keep) | {"key_point_quotes": points}
 
 
 def _in_task(matcher: Matcher) -> Matcher:
@@ -168,10 +180,40 @@ def _find(sample: DataFrame, matcher: Matcher, tasks: int, rate: float, most: in
                 most=most,
             )
         sources = scope.select(["scope", "post_id"]).take(np.array([p.source for p in points], int))
-        return sources.append_column("text", pa.array([p.text for p in points], pa.string()))
+        sources = sources.append_column("text", pa.array([p.text for p in points], pa.string()))
+        return sources.append_column("order", pa.array(np.arange(len(points))))
 
     scopes = sample.repartition(tasks, "scope").groupBy("scope")
-    return scopes.applyInArrow(find, "scope string, post_id string, text string")
+    return scopes.applyInArrow(find, "scope string, post_id string, text string, order long")
+
+
+def _continued(
+    found: DataFrame,
+    earlier: DataFrame,
+    scoped: DataFrame,
+    posts: DataFrame,
+    matcher: Matcher,
+    most: int,
+) -> DataFrame:
+    """The earlier points whose post and scope remain, and those found that say something new."""
+
+    def add_new(scope: pa.Table) -> pa.Table:
+        scope = in_order(scope, "-is_old", "order", "text")
+        is_old = scope["is_old"].to_numpy()
+        with one_thread():
+            vectors = _in_task(matcher).read(scope["text"].to_pylist()).vectors
+            is_new = (vectors @ vectors[is_old].T).max(axis=1, initial=0) < _SAME_POINT
+        kept = scope.filter(is_old | is_new)[: max(most, int(is_old.sum()))]
+        return kept.select(["scope", "post_id", "text"])
+
+    old = earlier.join(posts, "post_id", "left_semi").join(scoped, "scope", "left_semi")
+    return (
+        old.withColumn("is_old", F.lit(True))
+        .unionByName(found.withColumn("is_old", F.lit(False)), allowMissingColumns=True)
+        .select("scope", "post_id", "text", "is_old", "order")
+        .groupBy("scope")
+        .applyInArrow(add_new, "scope string, post_id string, text string")
+    )
 
 
 def _given(scoped: DataFrame, given: Sequence[tuple[str | None, str]]) -> DataFrame:

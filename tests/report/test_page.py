@@ -59,7 +59,13 @@ def test_the_pages_numbers_are_the_tables(visit, demo, table):
     for event in table(demo.path, "events").itertuples():
         shown = page.locator(f"[data-event={event.event_id}] .meta").first
         expect(shown).to_contain_text(f"{event.voices} voices · {event.posts} posts")
-    for row in table(demo.path, "key_point_sides").itertuples():
+    listed = [point["key_point_id"] for point in demo.brief["key_points"]]
+    assert listed
+    for row in (
+        table(demo.path, "key_point_sides")
+        .query("key_point_id in @listed", local_dict={"listed": listed})
+        .itertuples()
+    ):
         bar = page.locator(f".bar [data-statement='{row.key_point_id}'][data-side='{row.side}']")
         expect(bar.first).to_have_text(f"{percent(row.share)} ({row.voices})")
     volumes = demo.brief["statements"]["group:"]["volume"]
