@@ -20,6 +20,8 @@ def main() -> None:
     spec = choose_encoder(ENGLISH_ENCODER, "auto", "auto")
     ours, theirs = load_encoder(spec, os.cpu_count() or 1), SentenceTransformer(ENGLISH_ENCODER)
 
+    for model in (ours, theirs):
+        model.encode(posts[:200])
     started = time.perf_counter()
     cleaned = [clean(post) for post in posts]
     vectors = ours.encode(cleaned)

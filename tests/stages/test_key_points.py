@@ -36,7 +36,8 @@ def corpus(spark, encoder_spec):
 
 def tables(corpus, **options):
     found = keypoints.key_point_tables(corpus, lambda frame: frame.localCheckpoint(), **options)
-    return (table.collect() for table in found.values())
+    names = ("key_points", "key_point_sides", "matches", "key_point_coverage")
+    return (found[name].collect() for name in names)
 
 
 def test_points_are_found_matched_and_counted_by_side(corpus, monkeypatch):
