@@ -1,6 +1,8 @@
 """The token states of a BERT or RoBERTa model, which the encoder and the heads read."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -51,11 +53,13 @@ class Bert:
             weights[name] = weights[name] + delta
         layers = layers or [settings["num_hidden_layers"]]
         self._device, self._fills_batches = device, precision != "int8"
+        # Batches are small, so in int8 a core for each is faster than all cores for one.
+        self._side_by_side = threads if precision == "int8" else 1
         self._forward: _Forward
         if precision == "int8":
             from hubbub.models.bert_graph import BertGraph
 
-            self._forward = BertGraph(weights, settings, layers=layers, threads=threads)
+            self._forward = BertGraph(weights, settings, layers=layers)
         else:
             self._forward = _in_torch(folder, weights, layers, precision, device, threads)
 
@@ -70,10 +74,20 @@ class Bert:
         self, sequences: Sequence[Sequence[int]]
     ) -> Iterator[tuple[list[int], list[np.ndarray]]]:
         """Yield batches: positions in `sequences`, and `[texts, tokens, width]` for each layer."""
-        for positions, filled in equal_length_batches(list(map(len, sequences)), self._device):
+
+        def read(batch: tuple[list[int], list[int]]) -> tuple[list[int], list[np.ndarray]]:
+            positions, filled = batch
             rows = filled if self._fills_batches else positions
             layers = self._forward(np.array([sequences[row] for row in rows]))
-            yield positions, [layer[: len(positions)] for layer in layers]
+            return positions, [layer[: len(positions)] for layer in layers]
+
+        batches = equal_length_batches(list(map(len, sequences)), self._device)
+        if self._side_by_side == 1:
+            yield from map(read, batches)
+            return
+        with ThreadPoolExecutor(self._side_by_side) as pool:
+            while some := list(islice(batches, 16 * self._side_by_side)):
+                yield from pool.map(read, some)
 
 
 def _in_torch(

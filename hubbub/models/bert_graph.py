@@ -98,7 +98,6 @@ class BertGraph:
         settings: Mapping[str, Any],
         *,
         layers: Sequence[int],
-        threads: int,
     ) -> None:
         # The look-up stays in NumPy: a multilingual table is 380 MB, and the graph would copy it.
         self._words = weights["embeddings.word_embeddings.weight"]
@@ -136,7 +135,7 @@ class BertGraph:
             state = add_back(attended, state, f"{layer}.attention.output")
             widened = graph("Gelu", dense(state, f"{layer}.intermediate.dense"), domain=_CONTRIB)
             states.append(add_back(widened, state, f"{layer}.output"))
-        self._session = graph.session([states[layer] for layer in layers], threads)
+        self._session = graph.session([states[layer] for layer in layers], threads=1)
 
     def __call__(self, token_ids: np.ndarray) -> list[np.ndarray]:
         embedded = self._words[token_ids] + self._positions[: token_ids.shape[1]]

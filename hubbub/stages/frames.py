@@ -19,7 +19,7 @@ from hubbub.text.frames import Frame
 _TEXTS_PER_TASK = 2000
 # A card is voted by this many texts at most. The default brief tags fewer, of its largest events.
 _VOTING_TEXTS = 1000
-_BRIEF_EVENTS, _BRIEF_TEXTS = 30, 50
+_BRIEF_EVENTS, _BRIEF_TEXTS = 10, 50
 _FRAME = (
     "struct<who string, verb string, what string, `when` string, `where` string, why string, "
     "how string, negated boolean, head string, asserted boolean, sentence long>"

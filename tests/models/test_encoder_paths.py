@@ -25,6 +25,10 @@ def test_vectors_agree_with_sentence_transformers_in_any_batch(reference, precis
     assert (encoder.encode(TEXTS[::-3]) == vectors[::-3]).all()
 
 
+def test_more_threads_give_the_same_vectors(encoder, encoder_spec):
+    assert (load_encoder.__wrapped__(encoder_spec, 3).encode(TEXTS) == encoder.encode(TEXTS)).all()
+
+
 def test_processors_without_vnni_get_the_same_vectors(encoder, encoder_spec, monkeypatch):
     monkeypatch.setattr(bert_graph, "signed_weights_are_exact", lambda: False)
     unsigned = load_encoder.__wrapped__(encoder_spec)
