@@ -1,5 +1,6 @@
 """The five things that a reader should know first, each with its count."""
 
+import math
 from collections.abc import Iterator
 
 from hubbub.report.stored import Row
@@ -22,7 +23,7 @@ def find_findings(brief: Row, group: Row) -> list[Row]:
         _growth(own("events"), unit),
         events,
         _stories(own("news") if brief["totals"]["groups"] else []),
-        _points(points),
+        _points(points, own("events")),
         _divisions(points),
         _peaks(own("highlights"), unit),
         events,
@@ -78,13 +79,15 @@ def _stories(news: list[Row]) -> Iterator[Row]:
         yield _finding(story["statement_id"], lead, story["quotes"][0])
 
 
-def _points(points: list[Row]) -> Iterator[Row]:
+def _points(points: list[Row], events: list[Row]) -> Iterator[Row]:
+    sizes = {event["event_id"]: event["voices"] for event in events}
     for rank, point in enumerate(points):
         whole = " of its event" if point["event_id"] else ""
         size = f"{counted(point['voices'], 'voice')} ({percent(point['share'])}{whole})"
         lead = f"{'A common' if rank else 'The commonest'} point has {size}"
-        # A point that most of an event makes is that event over again.
-        about = point["event_id"] if point["share"] > 0.5 else None
+        # A point that most of its event makes is that event over again.
+        is_event = 2 * point["voices"] > sizes.get(point["quoted_event_id"], math.inf)
+        about = point["quoted_event_id"] if is_event else None
         if point["voices"] > 1:
             yield _finding(point["key_point_id"], lead, point["text"], about)
 

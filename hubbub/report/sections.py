@@ -40,6 +40,10 @@ class Sections:
         shown = among("group", self.groups)
         return self.stored.rows(name, where=shown if where is None else shown & where)
 
+    def _events_of(self, post_ids: list[str | None]) -> dict[str | None, str | None]:
+        rows = self.stored.rows("assignments", where=among("post_id", post_ids)) if post_ids else []
+        return {row["post_id"]: row["event_id"] for row in rows}
+
     def events(self) -> list[Row]:
         most = max(_FEWEST_EVENTS_A_GROUP, _EVENTS // len(self.groups))
         rows = self._rows("events", pc.field("rank") <= most)
@@ -91,11 +95,13 @@ class Sections:
         rows.sort(key=lambda row: (-row["all_voices"], row["event_id"] or "", row["rank"]))
         wanted = among("key_point_id", [row["key_point_id"] for row in rows]) & among("side", sides)
         by_side = self.stored.rows("key_point_sides", where=wanted)
+        events = self._events_of([row["source_post_id"] for row in rows])
         shares = _by("key_point_id", sorted(by_side, key=lambda row: sides.index(row["side"])))
         return [
             _pick(row, "key_point_id", "group", "event_id", "contrast", "leading_side", *_SHARE)
             | {
                 "text": self.quote(row["text"], row["source_post_id"]),
+                "quoted_event_id": events.get(row["source_post_id"]),
                 "sides": [_pick(side, "side", *_SHARE) for side in shares[row["key_point_id"]]],
             }
             for row in rows
@@ -119,9 +125,7 @@ class Sections:
     def highlights(self) -> list[Row]:
         """`event_id` is the event of a highlight's first quote."""
         rows = sorted(self._rows("highlights"), key=lambda row: (row["start"], row["group"] or ""))
-        firsts = among("post_id", [post_id for row in rows for post_id in row["post_ids"][:1]])
-        assigned = self.stored.rows("assignments", where=firsts) if rows else []
-        events = {row["post_id"]: row["event_id"] for row in assigned}
+        events = self._events_of([post_id for row in rows for post_id in row["post_ids"][:1]])
         return [
             {
                 "statement_id": f"{HIGHLIGHT}{row['start'].timestamp():.0f}:{row['group'] or ''}",

@@ -39,6 +39,7 @@ def scoped_texts(corpus: Corpus, scoped: DataFrame) -> DataFrame:
 
     A weight is one for each voice that posted the text, less for a voice that posts more than
     most, and up to three for one on a small side, so that its points are found as well.
+    Copies count by their root: a reposted headline must not outweigh what many word themselves.
     """
     said = scoped.select("scope", group_key(), "text_id", "voice", "side").distinct()
     said = said.withColumn("said", F.count("*").over(Window.partitionBy("scope", "voice")))
@@ -59,6 +60,7 @@ def scoped_texts(corpus: Corpus, scoped: DataFrame) -> DataFrame:
         speakers.join(sides, ["scope", "side"], "inner")
         .groupBy("scope", "group_key", "text_id")
         .agg(F.sum(weight.cast("decimal(9,6)")).alias("weight"), F.count("*").alias("voices"))
+        .withColumn("weight", F.col("weight") / F.sqrt("voices"))
         .join(items, ["group_key", "text_id"], "inner")
         .drop("group_key")
     )

@@ -28,7 +28,8 @@ _ADDRESSEES = re.compile(
     r"|(?!thanks|this|congrats|please|does|guys|sounds|looks|seems)[a-z]{3,}[^\Wsu]s\b|says)"
 )
 _DATELINE = re.compile(
-    r"^(?:[A-Z][A-Z .]{3,25}(?:, [\w.]+)? ?(?:\(\w+\))? ?(?:[—―–]|--) ?|(?:[A-Z][\w ,]{2,30})?\(CNN\) ?)(?=[A-Z“])"
+    r"^(?:[A-Z][A-Z .]{3,25}(?:, [\w.]+)? ?(?:\(\w+\))? ?(?:[—―–]|--) ?"
+    r"|(?:[A-Z][\w ,]{2,30})?\(CNN\) ?)(?=[A-Z“])"
 )
 _TRAILING_TAGS = re.compile(r"(?<=[.!?…\"”)])(?:\s+(?:via\s+)?[#@]\w+)+$|\s+via\s+@\w+$")
 

@@ -19,7 +19,8 @@ Roles = list[tuple[str, int, int]]
 _WORD = regex.compile(
     r"""\w+?(?=n['’]t\b) | n['’]t\b | (?<=\w)['’](?:s|m|d|re|ve|ll)\b
     | \b(?:do|does|did|is|are|was|were|has|have|had|ca|wo|could|would|should)(?=nt\b)
-    | \bcan(?=not\b) | (?:\p{L}\.){2,} | [\#@]?(?![\ufe0f\u200d])\w+(?:(?<=\d)[.,:/]\d\w*|['’]\p{L}{3,})*
+    | \bcan(?=not\b) | (?:\p{L}\.){2,}
+    | [\#@]?(?![\ufe0f\u200d])\w+(?:(?<=\d)[.,:/]\d\w*|['’]\p{L}{3,})*
     | [.!?]+ | -+ | [\p{P}\p{Sc}+=]""",
     regex.IGNORECASE | regex.VERBOSE,
 )
