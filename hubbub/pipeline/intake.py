@@ -26,8 +26,7 @@ def take_in(job: Job, erasure: Erasure | None) -> Intake:
         new, counted = _read_new(job)
         step.count = counted.rows
         if job.earlier and new is None and not erasure:
-            job.has_same_posts = True
-            store.carry(job.earlier.versions)
+            job.keep_earlier_tables()
             return Intake(
                 *(store.read(name, job.earlier.versions[name]) for name in ("posts", "texts"))
             )

@@ -34,6 +34,22 @@ class Job:
         version = self.earlier.versions.get(name) if self.earlier else None
         return None if version is None else self.store.read(name, version)
 
+    def remembered(self, name: str) -> DataFrame | None:
+        """A table as it last was, though runs that appended since have left that part out."""
+        run, runs = self.earlier, self.store.folder.runs()
+        while run and name not in run.versions:
+            number = run.details["appended_to"]
+            run = runs[number - 1] if number else None
+        return self.store.read(name, run.versions[name]) if run else None
+
+    def keep_earlier_tables(self) -> None:
+        """With no new posts, the parts that were not asked for stay, in later appends too."""
+        assert self.earlier
+        self.has_same_posts = True
+        self.store.carry(self.earlier.versions)
+        before, now = self.earlier.details["settings"]["only"], self.config.only
+        self.details["settings"]["only"] = before and now and list(dict.fromkeys([*before, *now]))
+
     def shared(self, name: str) -> DataFrame | None:
         """A table that all runs add to."""
         return self.store.read(name) if self.store.folder.has_table(name) else None

@@ -133,7 +133,9 @@ class Parts:
             chatter = vectors.embed_few(store.spark, small_talk(), whole.encoder).mean(axis=0)
             stories = events.find_stories(whole, chatter, self.config.clusterer, store.keep)
             found = events.assign(whole, stories, store.keep)
-            if (earlier := self.job.stored("assignments")) is not None and not self._reclusters():
+            if (
+                earlier := self.job.remembered("assignments")
+            ) is not None and not self._reclusters():
                 found = continuity.continued(
                     store.keep(found), earlier, self.job.number, store.keep
                 )
@@ -200,7 +202,7 @@ class Parts:
         self.job.details["key_points_per"] = per
         scope = (self.events, self.assignments) if per == "event" else None
         whole, store = self.corpus, self.store
-        earlier = self.job.stored("key_point_quotes")
+        earlier = self.job.remembered("key_point_quotes")
         with self.step("Matching key points"):
             tables = keypoints.key_point_tables(
                 whole,

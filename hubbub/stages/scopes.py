@@ -10,6 +10,7 @@ from hubbub.stages.posts import short_hash
 
 Per = Literal["auto", "event", "group"]
 _LARGE_EVENT, _MOST_EVENTS = 100, 10
+_REPOST_WEIGHT = 0.2
 
 
 def large_events(events: DataFrame) -> DataFrame:
@@ -31,7 +32,9 @@ def scoped_posts(posts: DataFrame, members: DataFrame | None) -> DataFrame:
     else:
         posts = posts.join(members.select("post_id", "event_id"), "post_id", "inner")
     scope = short_hash("group", "event_id").alias("scope")
-    return posts.select(scope, "group", "event_id", "post_id", "text_id", "voice", "side")
+    return posts.select(
+        scope, "group", "event_id", "post_id", "text_id", "voice", "side", "is_repost"
+    )
 
 
 def scoped_texts(corpus: Corpus, scoped: DataFrame) -> DataFrame:
@@ -39,9 +42,11 @@ def scoped_texts(corpus: Corpus, scoped: DataFrame) -> DataFrame:
 
     A weight is one for each voice that posted the text, less for a voice that posts more than
     most, and up to three for one on a small side, so that its points are found as well.
-    Copies count by their root: a reposted headline must not outweigh what many word themselves.
+    A repost weighs little: a shared headline must not outweigh what people word themselves.
     """
-    said = scoped.select("scope", group_key(), "text_id", "voice", "side").distinct()
+    said = scoped.groupBy("scope", group_key(), "text_id", "voice", "side").agg(
+        F.when(F.bool_and("is_repost"), _REPOST_WEIGHT).otherwise(1).alias("own")
+    )
     said = said.withColumn("said", F.count("*").over(Window.partitionBy("scope", "voice")))
     speakers = said.withColumn("side", F.coalesce("side", F.lit("")))
     voices = speakers.select("scope", "side", "voice", "said").distinct()
@@ -54,13 +59,12 @@ def scoped_texts(corpus: Corpus, scoped: DataFrame) -> DataFrame:
         .withColumn("boost", F.when(F.col("size") >= 10, boost).otherwise(1))
     )
     # Decimals, whose sum is the same in any order.
-    weight = F.col("boost") * F.least(F.lit(1), F.col("usual") / F.col("said"))
+    weight = F.col("own") * F.col("boost") * F.least(F.lit(1), F.col("usual") / F.col("said"))
     items = corpus.items.select(group_key(), "text_id", "post_id", "text", "language")
     return (
         speakers.join(sides, ["scope", "side"], "inner")
         .groupBy("scope", "group_key", "text_id")
         .agg(F.sum(weight.cast("decimal(9,6)")).alias("weight"), F.count("*").alias("voices"))
-        .withColumn("weight", F.col("weight") / F.sqrt("voices"))
         .join(items, ["group_key", "text_id"], "inner")
         .drop("group_key")
     )

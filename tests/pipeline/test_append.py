@@ -52,6 +52,13 @@ def test_appending_keeps_events_adds_new_ones_and_is_idempotent(
         hubbub.run(later, out, append=True, by="author")
 
 
+def test_a_load_in_stages_keeps_the_events_too(out, two_days, sample, table):
+    hubbub.run(sample, out, append=True, only="posts", quiet=True)
+    hubbub.run([], out, append=True, only="events", quiet=True)
+    assert set(table(two_days, "events").event_id) < set(table(out, "events").event_id)
+    assert Folder(out).last_run().details["settings"]["only"] == ["posts", "events"]
+
+
 def test_corrections_rename_merge_and_hide(out, table):
     first, second, third = table(out, "events").sort_values("rank")[:3].itertuples()
     kept, merged = table(out, "key_points").key_point_id[:2]

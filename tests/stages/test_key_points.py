@@ -25,7 +25,7 @@ def corpus(spark, encoder_spec):
             [(f"p{n:03}", *row) for n, row in enumerate(ROWS)],
             "post_id string, group string, side string, voice string, text string",
         )
-        .withColumn("text_id", F.sha1("text"))
+        .withColumns({"text_id": F.sha1("text"), "is_repost": F.lit(False)})
         .coalesce(1)
         .localCheckpoint()
     )
