@@ -10,8 +10,8 @@ from hubbub.report.stored import Row, StoredRun, among
 # More sides than this are not told apart by colour. The tables keep them all.
 MOST_SIDES = 8
 OTHER_SIDES, NO_SIDE = "(others)", "(none)"
-# At some 300 bytes a post, this keeps the page under 8 MB.
-_SAMPLED_POSTS = 9000
+# With the limits in `sections`, this keeps the page under 8 MB.
+_SAMPLED_POSTS = 5000
 
 
 def largest_sides(stored: StoredRun, statement_id: str) -> list[str]:

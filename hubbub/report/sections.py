@@ -10,7 +10,7 @@ from hubbub.report.stored import Row, StoredRun, among
 from hubbub.statements import GROUP, HIGHLIGHT, VIEW
 
 # What the brief lists. The tables hold everything.
-_EVENTS, _FEWEST_EVENTS_A_GROUP, _SUBEVENTS, _STORIES, _ASPECTS = 300, 10, 8, 40, 12
+_EVENTS, _FEWEST_EVENTS_A_GROUP, _SUBEVENTS, _STORIES, _ASPECTS = 200, 10, 6, 40, 12
 # An answer that fewer of the voices give is an accident, not what the event is about.
 _CARD_SHARE = 0.08
 _FEWEST_VOICES = 3
