@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from hubbub.config import WORDS, load_config
 from hubbub.errors import InputError
 from hubbub.inputs.wording import harmless
+from hubbub.report.wording import counted
 
 if TYPE_CHECKING:
     from hubbub.summarize.perspective import Quote
@@ -39,20 +40,16 @@ class Summary:
 
     def __str__(self) -> str:
         view = " and ".join(self.where) or "All posts"
-        lines = [f"{view}: {_counted(self.posts, 'post')}, {_counted(self.voices, 'voice')}."]
+        lines = [f"{view}: {counted(self.posts, 'post')}, {counted(self.voices, 'voice')}."]
         if self.quotes:
             first = "most salient" if self.method == "social" else "most repeated"
             cap = f"the {self.texts_read:,} {first} of" if self.texts_read < self.texts else "all"
-            lines += [f"By {self.method}, from {cap} {_counted(self.texts, 'distinct text')}:", ""]
+            lines += [f"By {self.method}, from {cap} {counted(self.texts, 'distinct text')}:", ""]
         lines += [
-            f"- {quote.text} [{_counted(quote.voices, 'voice')}, post {quote.post_id}]"
+            f"- {quote.text} [{counted(quote.voices, 'voice')}, post {quote.post_id}]"
             for quote in self.quotes
         ]
         return "\n".join(harmless(line, 5000) for line in [*lines, *filter(None, [self.note])])
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def summarize(
