@@ -52,7 +52,7 @@ def digest(
     room = np.sqrt(np.bincount(side, weights))
     weights = weights / room[side]
 
-    counts, terms = count_terms(texts, language)
+    counts, terms = count_stems(texts, language)
     rate = (weights @ counts) * (1 - _DISCOUNT / np.bincount(counts.indices))
     expected = words * rate / rate.sum()
     # Uses of a term are taken as geometric: a summary that has it k times has it again so often.
@@ -69,7 +69,7 @@ def digest(
     return search.best(words, repeat)
 
 
-def count_terms(texts: Sequence[str], language: str) -> tuple[csr_array, list[str]]:
+def count_stems(texts: Sequence[str], language: str) -> tuple[csr_array, list[str]]:
     """A text-by-term table of counts, and its terms. A text without words has the term ""."""
     common = stop_words(language)
     words = (split_words(text.lower()) or [""] for text in texts)

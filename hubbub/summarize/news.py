@@ -10,12 +10,12 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import norm
 
 from hubbub.cluster.contexts import SAME_ASPECT, Aspects, find_aspects
-from hubbub.config import Quotes
+from hubbub.config import NEWS_WORDS, Quotes
 from hubbub.models.claims import ClaimReader
-from hubbub.summarize.digest import count_terms, digest
+from hubbub.summarize.digest import count_stems, digest
 from hubbub.summarize.select import count_words, select_quotes
 from hubbub.text.clean import words_only
-from hubbub.text.quotable import is_quotable
+from hubbub.text.quotable import is_quotable, without_dateline
 from hubbub.text.sentences import split_sentences
 from hubbub.text.syndication import find_reports
 from hubbub.vectors import unit
@@ -38,10 +38,6 @@ _SHARED_ASPECTS, _OWN_ASPECTS = 10, 3
 # An extractor reads 512 tokens. As in the paper, it gets some 100 words of each of five articles.
 _EXTRACTED_REPORTS, _EXTRACTED_SENTENCES = 5, 4
 
-_DATELINE = re.compile(
-    r"^(?:[A-Z][A-Z.' ]{2,}(?:, [A-Z][\w. ]+?)? ?(?:\(\w+\) ?)?|\(\w+\) ?)(?:—|–|--|- )\s*"
-    r"|^\([A-Z]\w+\)\s*"
-)
 # The two halves of a sentence that was split within "R-S.C., would" or after "Ms.".
 _BROKEN = re.compile(r"^[A-Z]\.[,)]|(?:-[A-Z]|\bM(?:r|s|rs))\.$")
 # English words that point to an earlier sentence, which the summary's reader has not seen.
@@ -75,7 +71,7 @@ class NewsOptions:
     With `quotes="centres"` the summary is the paper's: the central sentence of each aspect.
     """
 
-    words: int = 60
+    words: int = NEWS_WORDS
     aspects: Aspects = "agglomerative"
     arguments: float | None = None
     quotes: Quotes = "digest"
@@ -166,7 +162,9 @@ def _read(originals: Sequence[Article]) -> list[Sentence]:
     sentences = []
     for report, article in enumerate(originals):
         found = article.sentences or split_sentences(article.text, article.language)
-        texts = list(filter(None, dict.fromkeys(_DATELINE.sub("", text) for text in found)))
+        texts = list(
+            filter(None, dict.fromkeys(without_dateline(text, is_article=True) for text in found))
+        )
         weights = np.arange(1.0, len(texts) + 1) ** -_LEAD
         weights[depth:] = 0
         weights /= weights.sum() * written.get(article.source or "", 1)
@@ -181,7 +179,7 @@ def _echoes(openings: list[Sentence], later: list[Sentence]) -> list[Sentence]:
     """For each opening sentence, the later one of another report that is nearest by TF-IDF."""
     if not later:
         return []
-    terms, _ = count_terms([found.text for found in openings + later], later[0].article.language)
+    terms, _ = count_stems([found.text for found in openings + later], later[0].article.language)
     terms.data = np.log(terms.shape[0] / np.bincount(terms.indices))[terms.indices]
     terms = csr_array(terms / np.maximum(norm(terms, axis=1), 1e-9)[:, None])
     cosines = (terms[: len(openings)] @ terms[len(openings) :].T).toarray()

@@ -30,8 +30,16 @@ _ADDRESSEES = re.compile(
     r"|(?!thanks|this|congrats|please|does|guys|sounds|looks|seems)[a-z]{3,}[^\Wsu]s\b|says)"
 )
 _DATELINE = re.compile(
-    r"^(?:[A-Z][A-Z .]{3,25}(?:, [\w.]+)? ?(?:\(\w+\))? ?(?:[—―–]|--) ?"
-    r"|(?:[A-Z][\w ,]{2,30})?\(CNN\) ?)(?=[A-Z“])"
+    r"""(?: [A-Z][A-Z.'\ ]{2,25} (?:,\ [A-Z][\w.\ ]{1,20}?)? \ ? (?:\(\w+\)\ ?)?
+            (?:[—―–]|--|(?P<hyphen>-\ ))
+        | (?:[A-Z][\w\ ,]{2,30})? \((?:CNN|AP|AFP|UPI|Reuters)\) (?:\ ?(?:[—―–]|--?))?
+    )\s*(?=[A-Z“"])""",
+    re.VERBOSE,
+)
+# "FALSE — The bridge has fallen" has a dateline's shape, and without it says the opposite.
+_VERDICT = re.compile(
+    r"FALSE|FAKE|HOAX|MYTH|RUMOU?R|CLAIM|DEBUNK|SATIRE|PARODY|FICTION|MISLEAD|INCORRECT|ALLEGED"
+    r"|\b(?:NOT?|NOPE|WRONG|LIES?|UN(?:TRUE|CONFIRMED|VERIFIED)|FACT.?CHECK)\b"
 )
 _TRAILING_TAGS = re.compile(r"(?<=[.!?…\"”)])(?:\s+(?:via\s+)?[#@]\w+)+$|\s+via\s+@\w+$")
 
@@ -51,9 +59,17 @@ def is_cut_off(text: str) -> bool:
     return text.endswith(("…", "...", "\ufffd"))
 
 
+def without_dateline(sentence: str, *, is_article: bool = False) -> str:
+    """In a post, a plain hyphen ends none: "USA - England" is a match."""
+    found = _DATELINE.match(sentence)
+    if not found or _VERDICT.search(found[0]) or (found["hyphen"] and not is_article):
+        return sentence
+    return sentence[found.end() :]
+
+
 def trimmed(sentence: str) -> str:
     """A sentence without its dateline, the handles that it answers and the tags that trail it."""
-    sentence = _DATELINE.sub("", sentence)
+    sentence = without_dateline(sentence)
     return (
         _TRAILING_TAGS.sub(
             "",

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from hubbub.text.clean import as_displayed, clean, is_marked_repost
 from hubbub.text.privacy import mask
-from hubbub.text.quotable import is_quotable, trimmed
+from hubbub.text.quotable import is_offensive, is_quotable, trimmed, without_dateline
 from hubbub.text.sentences import split_sentences
 from hubbub.text.terms import background, count_terms, distinctive, terms_in
 
@@ -24,6 +24,31 @@ from hubbub.text.terms import background, count_terms, distinctive, terms_in
 )
 def test_clean(post, words):
     assert clean(post) == words
+
+
+@pytest.mark.parametrize(
+    ("opening", "is_dateline"),
+    [
+        *((opening, True) for opening in ("LONDON — ", "ST. PAUL, Minn. (AP) -- ", "Oslo (CNN) ")),
+        *((opening, False) for opening in ("FALSE — ", "NOT TRUE -- ", "(Satire) ", "RUMOUR – ")),
+    ],
+)
+def test_a_dateline_goes_and_a_verdict_stays(opening, is_dateline):
+    claim = "The bridge has fallen."
+    expected = claim if is_dateline else opening + claim
+    assert (
+        trimmed(opening + claim) == without_dateline(opening + claim, is_article=True) == expected
+    )
+
+
+def test_a_hyphen_ends_a_dateline_only_in_an_article():
+    assert trimmed("USA - England is a draw") == "USA - England is a draw"
+    assert without_dateline("PARIS - The Seine rose.", is_article=True) == "The Seine rose."
+
+
+def test_names_that_hold_a_slur_are_not_offensive():
+    assert not is_offensive("Senator Coons met Van Dyke at Matsushita")
+    assert is_offensive("What bullshit")
 
 
 def test_a_repost_prefix_needs_a_handle_or_a_colon():

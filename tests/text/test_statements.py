@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hubbub.text.statements import as_read, clauses, form, in_context, statements
+from hubbub.text.statements import as_read, clauses, form, in_context, is_negated, statements
 
 
 def test_addressees_and_asides_go_but_a_short_answer_and_a_subject_stay():
@@ -30,6 +30,12 @@ def test_a_clause_is_quoted_alone_only_where_it_is_asserted():
 )
 def test_questions_swearing_and_cut_sentences_are_never_key_points(unfit):
     assert form(unfit) == 0
+
+
+@pytest.mark.parametrize("verb", ["mustn’t", "needn't", "SHAN'T", "cant"])
+def test_a_contraction_negates(verb):
+    assert is_negated(f"We {verb} close it")
+    assert not is_negated("We must close it")
 
 
 def test_a_general_claim_has_better_form_than_an_anecdote():
