@@ -94,6 +94,8 @@ def summarize(
     spec = choose_encoder(view.run.details["encoder"]["name"], "cpu", "auto")
     order = "salience" if method == "social" else "voices"
     best, texts = view.candidates(order, candidates, spec.english_codes)
+    if not best:
+        return replace(summary, note="The run analysed none of these posts.")
     if method == "social" and not any(one.salience for one in best):
         note = "These posts have no followers or reposts to rank by. Use --method triple."
         return replace(summary, texts=texts, note=note)

@@ -18,6 +18,7 @@ from hubbub.report.stored import among
 from hubbub.summarize.conditions import Condition, all_hold
 from hubbub.summarize.perspective import Candidate
 from hubbub.summarize.triples import REACH_OF_A_REPOST
+from hubbub.text.language import kept_languages
 from hubbub.text.quotable import CUT_OFF
 
 _NAMED = ("side", "group", "source", "author", "place", "text", "followers", "reposts", "likes")
@@ -61,8 +62,11 @@ class Selection:
         return int(self.posts["voice"].nunique())
 
     def candidates(self, order: str, most: int, english: list[str]) -> tuple[list[Candidate], int]:
-        """The `most` texts that are highest in "voices" or "salience", and how many there are."""
-        posts = self.posts[~self._is_hidden].reset_index()
+        """The `most` analysed texts highest in "voices" or "salience", and how many there are."""
+        posts = self.posts[~self._is_hidden]
+        if "skipped" in self.run.versions:
+            posts = posts.drop(self._frame("skipped", ["post_id"])["post_id"], errors="ignore")
+        posts = posts.reset_index()
         followers, reposts = (posts[name].astype(float) for name in ("followers", "reposts"))
         reach = followers.fillna(0) + REACH_OF_A_REPOST * reposts.fillna(0)
         posts["reach"] = reach.mask(followers == 0, 0)
@@ -76,7 +80,10 @@ class Selection:
         # As in `stages.perspectives`, reposts in the corpus itself count too, bar a lone one.
         reposters = texts["reposters"].where(texts["reposters"] > 1, 0)
         texts["salience"] = texts["reach"].clip(lower=REACH_OF_A_REPOST * reposters)
-        analysed = self._frame("texts", ("text_id", "language"), pc.field("clean") != "")
+        details = self.run.details
+        languages = kept_languages(list(details["languages"]), details["settings"]["language"])
+        is_analysed = (pc.field("clean") != "") & among("language", languages)
+        analysed = self._frame("texts", ("text_id", "language"), is_analysed)
         texts = texts.join(analysed.set_index("text_id"), how="inner")
         best = texts.sort_values([order, "text_id"], ascending=[False, True]).head(most)
 

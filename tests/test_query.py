@@ -21,11 +21,12 @@ POSTS = [
 ]
 
 
-def write_run(path, hide=()):
+def write_run(path, hide=(), skipped=(), language=None):
     texts, labels, parties, places, days, followers, reposts = map(list, zip(*POSTS, strict=True))
     ids, strings = list("1234"), pa.map_(pa.string(), pa.string())
     details = {"encoder": {"name": ENGLISH_ENCODER}, "corrections": {"hide": hide}}
-    details["settings"] = {"words": 60, "timezone": "Europe/Berlin"}
+    details["settings"] = {"words": 60, "timezone": "Europe/Berlin", "language": language}
+    details["languages"] = {"en": 2, "cy": 1} if language else {"en": 3}
     tables = {
         "posts": {
             **{"post_id": ids, "voice": ids, "text": texts, "text_id": list("aabc")},
@@ -34,7 +35,12 @@ def write_run(path, hide=()):
             "is_repost": [text.startswith("RT") for text in texts],
             "extra": pa.array([{"Party": party} for party in parties], strings),
         },
-        "texts": {"text_id": list("abc"), "clean": list("abc"), "language": ["en"] * 3},
+        "texts": {
+            "text_id": list("abc"),
+            "clean": list("abc"),
+            "language": ["en", "en", "cy" if language else "en"],
+        },
+        "skipped": {"post_id": pa.array(skipped, pa.string())},
         "views": {"post_id": ids, "view": ["sentiment"] * 4, "label": labels},
         "evidence": {"post_id": ids, "statement_id": ["e1", "e1", "e2", "e3"]},
     }
@@ -67,6 +73,14 @@ def folder(tmp_path_factory):
 )
 def test_conditions_compose(folder, where, quoted):
     assert sorted(quote.post_id for quote in summarize(folder, where).quotes) == list(quoted)
+
+
+def test_what_the_run_left_out_is_counted_but_not_quoted(tmp_path):
+    folder = write_run(tmp_path, skipped=["2", "3"], language="en")
+    summary = summarize(folder)
+    assert (summary.posts, summary.texts) == (4, 1)
+    assert [(quote.post_id, quote.voices) for quote in summary.quotes] == [("1", 1)]
+    assert summarize(folder, ["party=D"]).note == "The run analysed none of these posts."
 
 
 def test_social_ranks_by_followers_and_reposts_and_counts_copies(folder):

@@ -13,6 +13,7 @@ from hubbub.spark.udfs import task_count
 from hubbub.stages import census, forget, posts, texts
 from hubbub.stages.census import PostCounts, RecordCounts, TextCounts
 from hubbub.stages.forget import Erasure
+from hubbub.text.language import kept_languages
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,13 @@ def take_in(job: Job, erasure: Erasure | None) -> Intake:
     job.is_forgetting = erasure is not None
     all_posts, all_texts = _posts_and_texts(job, erasure)
     counted = census.count_texts(all_texts)
-    languages = counted.kept_languages(job.config.language)
+    spoken = dict(counted.languages.most_common())
+    languages = kept_languages(list(spoken), job.config.language)
     totals = census.count_posts(all_posts, all_texts, languages, job.details["records"]["posts"])
     job.details |= {
         "posts": asdict(totals),
         "texts": counted.total,
-        "languages": dict(counted.languages.most_common()),
+        "languages": spoken,
     }
     return Intake(all_posts, all_texts, counted, languages, totals)
 

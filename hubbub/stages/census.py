@@ -70,18 +70,6 @@ class TextCounts:
         known = self.languages.total() - self.languages[UNKNOWN]
         return self.languages["en"] >= 0.6 * known
 
-    def kept_languages(self, wanted: str | None) -> list[str]:
-        """A text too short to tell is taken to be in the corpus's commonest language."""
-        if wanted is None:
-            return list(self.languages)
-        known = [code for code, _ in self.languages.most_common() if code != UNKNOWN]
-        if wanted not in known:
-            raise InputError(
-                f"No post is in the language {wanted}. The commonest are: "
-                f"{', '.join(known[:5]) or 'none that can be told'}. Name one with --language."
-            )
-        return [wanted, UNKNOWN] if wanted == known[0] else [wanted]
-
 
 def count_texts(texts: DataFrame) -> TextCounts:
     language = F.when(has_words(), F.col("language")).alias("language")

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import pycld2
 import regex
 
+from hubbub.errors import InputError
+
 UNKNOWN = "und"
 
 # CLD2 refuses a text that holds any of these.
@@ -20,6 +22,19 @@ _WIDESPREAD = frozenset(
 def detect_languages(texts: Sequence[str]) -> list[str]:
     """An ISO 639-1 code for each cleaned text, or "und" where it cannot be told."""
     return [_detect(text) for text in texts]
+
+
+def kept_languages(commonest_first: Sequence[str], wanted: str | None) -> list[str]:
+    """A text too short to tell is taken to be in the corpus's commonest language."""
+    if wanted is None:
+        return list(commonest_first)
+    known = [code for code in commonest_first if code != UNKNOWN]
+    if wanted not in known:
+        raise InputError(
+            f"No post is in the language {wanted}. The commonest are: "
+            f"{', '.join(known[:5]) or 'none that can be told'}. Name one with --language."
+        )
+    return [wanted, UNKNOWN] if wanted == known[0] else [wanted]
 
 
 def _detect(text: str) -> str:
