@@ -79,8 +79,11 @@ def _triples(device: str, texts: Sequence[str]) -> list[list[dict[str, Any]]]:
 
 
 def _where_given(work: Callable[[list[str]], Sequence[Any]], texts: pd.Series) -> list[Any]:
+    """Each distinct text of a batch is worked on once."""
     # A null is None in pandas 2 and nan in pandas 3.
-    found = iter(work(texts.dropna().astype(str).tolist()))
+    given = texts.dropna().astype(str).tolist()
+    distinct = list(dict.fromkeys(given))
+    found = map(dict(zip(distinct, work(distinct), strict=True)).get, given)
     return [next(found) if is_given else None for is_given in texts.notna()]
 
 
