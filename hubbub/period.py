@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-_MINUTE, _HOUR, DAY = 60, 3600, 86_400
+MINUTE, HOUR, DAY = 60, 3600, 86_400
 _STEPS = {
-    **{n * _MINUTE: "minute" if n == 1 else f"{n} minutes" for n in (1, 2, 5, 10, 30)},
-    **{n * _HOUR: "hour" if n == 1 else f"{n} hours" for n in (1, 3, 6)},
+    **{n * MINUTE: "minute" if n == 1 else f"{n} minutes" for n in (1, 2, 5, 10, 30)},
+    **{n * HOUR: "hour" if n == 1 else f"{n} hours" for n in (1, 3, 6)},
     DAY: "day",
     **{n * 7 * DAY: "week" if n == 1 else f"{n} weeks" for n in (1, 4, 13, 52)},
 }
@@ -54,4 +54,4 @@ class Period:
 
     @property
     def _reach(self) -> int:
-        return max(self.usual_last - self.usual_first, _HOUR)
+        return max(self.usual_last - self.usual_first, HOUR)

@@ -10,12 +10,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse import csr_array
 from scipy.special import kl_div
 
-_MINUTE, _HOUR, _DAY = 60, 3600, 86400
+from hubbub.period import DAY, HOUR, MINUTE
+
 # People take half a minute to react, so a finer bin would show only noise.
 _WIDTHS = (
-    *(30, _MINUTE, 2 * _MINUTE, 5 * _MINUTE, 10 * _MINUTE, 15 * _MINUTE, 30 * _MINUTE),
-    *(_HOUR, 2 * _HOUR, 3 * _HOUR, 6 * _HOUR, 12 * _HOUR),
-    *(_DAY, 2 * _DAY, 7 * _DAY, 14 * _DAY, 30 * _DAY, 91 * _DAY, 365 * _DAY),
+    *(30, MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE, 15 * MINUTE, 30 * MINUTE),
+    *(HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR),
+    *(DAY, 2 * DAY, 7 * DAY, 14 * DAY, 30 * DAY, 91 * DAY, 365 * DAY),
 )
 _MAX_BINS, _POSTS_PER_BIN = 500, 4
 # In bins: the rise that is scored, the longest peak, and how far the usual level looks each way.
@@ -88,7 +89,7 @@ class _Timeline:
     @cached_property
     def rhythm(self) -> np.ndarray:
         """How busy each bin's time of day, or day of the week, is in most of the cycles."""
-        slots = (_DAY if self.width < _DAY else 7 * _DAY) / self.width
+        slots = (DAY if self.width < DAY else 7 * DAY) / self.width
         rhythm = np.ones(len(self.bins))
         if slots > 1 and slots.is_integer() and len(np.unique(self.bins // slots)) >= 3:
             relative = self.volume / _running_median(self.volume, int(slots))

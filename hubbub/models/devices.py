@@ -29,6 +29,13 @@ def has_cuda() -> bool:
     return torch.cuda.is_available()
 
 
+def has_bf16() -> bool:
+    """Of this CPU. Without these instructions bf16 is emulated, and slower than fp32."""
+    import torch
+
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def choose_device(wanted: Device) -> Literal["cpu", "cuda"]:
     if wanted == "cpu":
         return "cpu"

@@ -16,6 +16,7 @@ from hubbub.models.devices import (
     check_device,
     choose_device,
     equal_length_batches,
+    has_bf16,
     in_halves,
     prepare_torch,
 )
@@ -69,12 +70,7 @@ def choose_encoder(name: str, device: Device, precision: Precision) -> EncoderSp
 
 
 def _fastest_float(device: str) -> Precision:
-    if device == "cuda":
-        return "fp16"
-    import torch
-
-    # Without these instructions bf16 is emulated, and slower than fp32.
-    return "bf16" if torch.cpu.get_capabilities().get("avx512_bf16") else "fp32"
+    return "fp16" if device == "cuda" else "bf16" if has_bf16() else "fp32"
 
 
 def _is_plain_bert(folder: Path) -> bool:

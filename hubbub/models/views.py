@@ -20,7 +20,7 @@ from hubbub.models.trained_view import SETTINGS_FILE, TrainedView
 from hubbub.text.clean import as_displayed, clean
 
 # The label of a text that a view cannot read: one with no words, or in another language.
-UNKNOWN = "unknown"
+UNREAD = "unknown"
 _ZERO_SHOT = "zero-shot:"
 _NAME = re.compile(r"[^\W\d][\w-]*")
 

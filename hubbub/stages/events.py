@@ -24,7 +24,7 @@ from hubbub.cluster.events import (
 from hubbub.cluster.space import WORD_CHARACTERS, Space, smallest_event
 from hubbub.config import Clusterer
 from hubbub.models.hub import ENGLISH_ENCODER
-from hubbub.period import DAY
+from hubbub.period import DAY, HOUR
 from hubbub.spark.udfs import Keep, in_order, one_thread, pack, task_count, task_device, unpack
 from hubbub.stages import placement
 from hubbub.stages.cells import Layouts, as_texts, fit_layouts, place
@@ -39,7 +39,6 @@ _PARTS = (
 )
 _SUMS = ("plain", "centred", "times")
 _NO_DAY = -(2**31)
-_SHORTEST_SPAN = 3600
 # Among this many articles, one alone is no longer a story.
 _MANY_ARTICLES = 100
 _Method = Clusterer | Literal["stories"]
@@ -80,7 +79,7 @@ def find_stories(
 def _items(corpus: Corpus) -> DataFrame:
     moment = F.lit(None).cast("double")
     if period := corpus.period:
-        span = max(_SHORTEST_SPAN, period.usual_last - period.usual_first)
+        span = max(HOUR, period.usual_last - period.usual_first)
         moment = (F.unix_seconds("first_at") - period.usual_first) / span
     opening = F.substring("clean", 1, WORD_CHARACTERS).alias("clean")
     is_foreign = ~F.col("language").isin("en", UNKNOWN) & F.lit(

@@ -1,7 +1,7 @@
 """Clusters each scope's texts by a method that needs them all in one task, as the papers' do.
 
-A large scope is dealt into chunks. The first is clustered, and a text of any other goes with its
-nearest neighbour there, into a cluster or into none.
+Of a large scope a sample is clustered. Any other text goes with its nearest neighbour there, into
+a cluster or into none.
 """
 
 import json
@@ -18,6 +18,7 @@ from hubbub.cluster.neighbours import nearest_neighbours
 from hubbub.cluster.trials import Trial, best
 from hubbub.spark.session import task_slots
 from hubbub.spark.udfs import Keep, in_order, one_thread, task_device, unpack
+from hubbub.stages.chunks import in_chunks, split_chunk
 from hubbub.vectors import sums_by, unit
 
 # From vectors, voices and a device to the trials of a method, each with a label for each text.
@@ -42,22 +43,14 @@ def clustered(texts: DataFrame, fit: Fit, device: str, keep: Keep) -> tuple[Data
             return _fit(in_order(sample, "text_id"), fit, task_device(device))
 
     tasks = task_slots(texts.sparkSession)
-    chunks = texts.groupBy("scope").agg(F.ceil(F.count("*") / SAMPLE_TEXTS).alias("chunks"))
-    dealt = keep(
-        texts.select("scope", "text_id", "voices", "vector")
-        .join(chunks, "scope", "inner")
-        .withColumn("chunk", F.pmod(F.xxhash64("text_id"), "chunks"))
-    )
-    samples = dealt.where(F.col("chunk") == 0).repartition(tasks, "scope").groupBy("scope")
+    texts = keep(texts.select("scope", "text_id", "voices", "vector"))
+    parts = texts.groupBy("scope").agg(F.ceil(F.count("*") / SAMPLE_TEXTS).alias("parts"))
+    drawn = texts.join(parts, "scope", "inner").where(F.pmod(F.xxhash64("text_id"), "parts") == 0)
+    samples = drawn.repartition(tasks, "scope").groupBy("scope")
     fitted = keep(samples.applyInArrow(fit_scope, from_arrow_schema(_FITTED)))
-    known = dealt.join(fitted.select("scope", F.inline("labels")), ["scope", "text_id"], "inner")
-    shared = known.withColumn("chunk", F.explode(F.sequence(F.lit(0), F.col("chunks") - 1)))
-    placed = (
-        shared.unionByName(dealt.where(F.col("chunk") > 0), allowMissingColumns=True)
-        .repartition(tasks, "scope", "chunk")
-        .groupBy("scope", "chunk")
-        .applyInArrow(_place, _PLACED)
-    )
+    labelled = texts.join(fitted.select("scope", F.inline("labels")), ["scope", "text_id"], "left")
+    chunks = in_chunks(labelled, labelled.dropna(subset="label"), "scope", SAMPLE_TEXTS, tasks)
+    placed = chunks.applyInArrow(_place, _PLACED)
     return keep(placed), fitted.select("scope", F.inline("trials"))
 
 
@@ -76,22 +69,19 @@ def _fit(sample: pa.Table, fit: Fit, device: str) -> pa.Table:
 
 
 def _place(chunk: pa.Table) -> pa.Table:
-    chunk = in_order(chunk, "text_id")
-    known = chunk.filter(chunk["label"].is_valid())
-    own = known if chunk["chunk"][0].as_py() == 0 else chunk.filter(chunk["label"].is_null())
-    labels, sample, vectors = (
-        known["label"].to_numpy(),
-        *(unpack(t["vector"]) for t in (known, own)),
-    )
-    found = np.flatnonzero(labels >= 0)
+    own, known = (in_order(rows, "text_id") for rows in split_chunk(chunk))
+    given, sample = known["label"].to_numpy(), unpack(known["vector"])
+    found = np.flatnonzero(given >= 0)
     if not len(found) or not len(own):
         return pa.table({})
     # A cluster is named for its first text.
-    names = known["text_id"].take(found[np.unique(labels[found], return_index=True)[1]])
+    names = known["text_id"].take(found[np.unique(given[found], return_index=True)[1]])
+    vectors, is_new = unpack(own["vector"]), own["label"].is_null().to_numpy()
+    labels = own["label"].fill_null(-1).to_numpy().copy()
     with one_thread():
-        cosines = vectors @ unit(sums_by(labels[found], sample[found])).T
-        if own is not known:
-            labels = labels[nearest_neighbours(vectors, 1, among=sample)[1][:, 0]]
+        cosines = vectors @ unit(sums_by(given[found], sample[found])).T
+        if is_new.any():
+            labels[is_new] = given[nearest_neighbours(vectors[is_new], 1, among=sample)[1][:, 0]]
     nearest = np.where(labels >= 0, labels, cosines.argmax(axis=1))
     return pa.table(
         {

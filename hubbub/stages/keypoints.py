@@ -5,6 +5,7 @@ match each scope's sentences in chunks. `key_point_counts` makes tables of the m
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -25,6 +26,8 @@ from hubbub.summarize.matching import Matcher
 
 _EVENT_POINTS = 5
 _TEXT = ["scope", "text_id"]
+# The points, the matches by text, and the texts that were read.
+_Matched = tuple[DataFrame, DataFrame, DataFrame]
 
 
 def key_point_tables(
@@ -45,58 +48,92 @@ def key_point_tables(
     A large run does not match again what `earlier_matches` holds.
     """
     members = events[1].join(large_events(events[0]), "event_id", "inner") if events else None
-    scoped, matcher = scoped_posts(corpus.posts, members), Matcher(device=corpus.encoder.device)
+    scoped = scoped_posts(corpus.posts, members)
     listed = None if given is None else given_points(scoped, given)
     old = None if earlier is None else _remaining(earlier, corpus.posts, scoped, listed)
-
     texts = keep(scoped_texts(corpus, scoped))
-    count = new_count = read_count = texts.count()
-    first = texts = readable(texts)
-    is_large, known = count > screening.MOST_READ_WHOLE, None
-    if is_large:
+    passes = _Passes(corpus, keep, listed, old, bool(events), texts.count())
+    if passes.texts <= screening.MOST_READ_WHOLE:
+        points, matched, read = _match_all(passes, readable(texts))
+    else:
+        known = None
         if old is not None and earlier_matches is not None:
             known = keep(screening.known_matches(scoped, earlier_matches, old))
-        texts = keep(screening.with_first(texts, known))
-        first = texts.where("is_first")
-        counts = F.count_if(~F.col("is_known")), F.count_if("is_first")
-        new_count, read_count = texts.agg(*counts).collect()[0]
-    tasks = task_count(texts, read_count, CHUNK_TEXTS)
-    sentences = keep(read_sentences(first, matcher, tasks))
-
-    def checks(read: int) -> int:
-        """At 5 ms a pair. A GPU reads many more in that time."""
-        pairs = (1000 if events else 6000) * new_count // max(1, count) + read // 8
-        return pairs * (1 if matcher.device == "cpu" else 10)
-
-    points = listed
-    if points is None:
-        most = _EVENT_POINTS if events else MOST_POINTS
-        points = found_points(
-            sentences, matcher, tasks, checks(new_count) / max(1, count) / 4, most
-        )
-        if old is not None:
-            points = continued_points(points, old, matcher, most + most // 2)
-    point_id = statement_id("k", "scope", "text")
-    points = keep(points.select("scope", "post_id", "text", point_id.alias("key_point_id")))
-    aims, read = points.join(likenesses(sentences), "scope", "left"), sentences.select(*_TEXT)
-
-    if is_large:
-        aims = keep(screening.with_age(aims, None if known is None else old))
-        later = texts.where(~F.col("is_first"))
-        nearest = keep(screening.screened(corpus, later, aims, count))
-        near = later.join(nearest.where("is_near"), _TEXT, "left_semi")
-        read_count += (near_count := near.count())
-        tasks, read = task_count(texts, read_count, CHUNK_TEXTS), read.union(later.select(*_TEXT))
-        if near_count:
-            sentences = sentences.unionByName(keep(read_sentences(near, matcher, tasks)))
-    rate = checks(read_count) / max(1, read_count) * (1 if given else 0.8)
-    matched = matches(sentences, aims, matcher, tasks, rate)
-    matched = keep(screening.all_matches(matched, nearest, known, aims) if is_large else matched)
-
-    shown = points
+        points, matched, read = _match_screened(passes, readable(texts), known)
+    shown, matched = points, keep(matched)
     if corrections and (corrections.merge or corrections.rename):
         shown, matched = corrected.key_points(points, matched, corrections)
     return count_key_points(scoped, shown, matched, read, keep) | {"key_point_quotes": points}
+
+
+@dataclass(frozen=True)
+class _Passes:
+    """Of its `texts`, an earlier run has matched `known`. A `count` is of the texts in a pass."""
+
+    corpus: Corpus
+    keep: Keep
+    listed: DataFrame | None
+    old: DataFrame | None
+    is_per_event: bool
+    texts: int
+    known: int = 0
+
+    def read(self, texts: DataFrame, count: int) -> DataFrame:
+        return self.keep(read_sentences(texts, self._matcher, self._tasks(count)))
+
+    def find(self, sentences: DataFrame, count: int) -> DataFrame:
+        points = self.listed
+        if points is None:
+            most = _EVENT_POINTS if self.is_per_event else MOST_POINTS
+            rate = self._checks(self.texts - self.known) / max(1, self.texts) / 4
+            points = found_points(sentences, self._matcher, self._tasks(count), rate, most)
+            if self.old is not None:
+                points = continued_points(points, self.old, self._matcher, most + most // 2)
+        point_id = statement_id("k", "scope", "text").alias("key_point_id")
+        return self.keep(points.select("scope", "post_id", "text", point_id))
+
+    def match(self, sentences: DataFrame, aims: DataFrame, count: int) -> DataFrame:
+        rate = self._checks(count) / max(1, count) * (0.8 if self.listed is None else 1)
+        return matches(sentences, aims, self._matcher, self._tasks(count), rate)
+
+    @property
+    def _matcher(self) -> Matcher:
+        return Matcher(device=self.corpus.encoder.device)
+
+    def _tasks(self, count: int) -> int:
+        return task_count(self.corpus.posts, count, CHUNK_TEXTS)
+
+    def _checks(self, count: int) -> int:
+        """The pairs that the judge may read, at 5 ms each. A GPU reads many more in that time."""
+        base = (1000 if self.is_per_event else 6000) * (self.texts - self.known)
+        pairs = base // max(1, self.texts) + count // 8
+        return pairs * (1 if self._matcher.device == "cpu" else 10)
+
+
+def _match_all(passes: _Passes, texts: DataFrame) -> _Matched:
+    sentences = passes.read(texts, passes.texts)
+    points = passes.find(sentences, passes.texts)
+    aims = points.join(likenesses(sentences), "scope", "left")
+    return points, passes.match(sentences, aims, passes.texts), sentences.select(*_TEXT)
+
+
+def _match_screened(passes: _Passes, texts: DataFrame, known: DataFrame | None) -> _Matched:
+    keep = passes.keep
+    texts = keep(screening.with_first(texts, known))
+    new, first = texts.agg(F.count_if(~F.col("is_known")), F.count_if("is_first")).collect()[0]
+    passes = replace(passes, known=passes.texts - new)
+    sentences = passes.read(texts.where("is_first"), first)
+    points = passes.find(sentences, first)
+    aims = points.join(likenesses(sentences), "scope", "left")
+    aims = keep(screening.with_age(aims, None if known is None else passes.old))
+    later = texts.where(~F.col("is_first"))
+    read = sentences.select(*_TEXT).union(later.select(*_TEXT))
+    nearest = keep(screening.screened(passes.corpus, later, aims, passes.texts))
+    near = later.join(nearest.where("is_near"), _TEXT, "left_semi")
+    if more := near.count():
+        sentences = sentences.unionByName(passes.read(near, first + more))
+    fresh = passes.match(sentences, aims, first + more)
+    return points, screening.all_matches(fresh, nearest, known, aims), read
 
 
 def _remaining(

@@ -8,7 +8,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.functions import arrow_udf
 
-from hubbub.models.views import SENTIMENT, UNKNOWN, ViewSpec, load_view
+from hubbub.models.views import SENTIMENT, UNREAD, ViewSpec, load_view
 from hubbub.spark.udfs import task_count, task_device, task_threads
 from hubbub.stages.corpus import Corpus, distinct_texts
 
@@ -37,7 +37,7 @@ def views(corpus: Corpus, specs: Sequence[ViewSpec] = (SENTIMENT,)) -> DataFrame
     return (
         corpus.posts.select("post_id", "text_id", names)
         .join(labelled, ["text_id", "view"], "left")
-        .select("post_id", "view", F.coalesce("label", F.lit(UNKNOWN)).alias("label"), "score")
+        .select("post_id", "view", F.coalesce("label", F.lit(UNREAD)).alias("label"), "score")
     )
 
 

@@ -10,6 +10,8 @@ from torch.utils.data import BatchSampler
 from transformers import get_linear_schedule_with_warmup
 from transformers.trainer_pt_utils import LengthGroupedSampler
 
+from hubbub.models.devices import has_bf16
+
 Batch = TypeVar("Batch")
 Item = TypeVar("Item")
 # At the rate that suits new layers, pretrained ones would forget what they know.
@@ -49,10 +51,10 @@ def fit(
     """
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     device, gentle = weights[0].device.type, set(pretrained)
-    has_bf16 = device == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    in_bf16 = device == "cuda" or has_bf16()
     for module in model.modules():
         # Autocast would convert these again at every step.
-        if has_bf16 and isinstance(module, torch.nn.Linear) and not module.weight.requires_grad:
+        if in_bf16 and isinstance(module, torch.nn.Linear) and not module.weight.requires_grad:
             module.bfloat16()
     groups: list[dict[str, Any]] = [
         {"params": [weight for weight in weights if weight not in gentle]},
@@ -62,7 +64,7 @@ def fit(
     schedule = get_linear_schedule_with_warmup(optimiser, int(len(batches) * warmup), len(batches))
     recent = []
     for step, batch in enumerate(batches, 1):
-        with torch.autocast(device, torch.bfloat16, enabled=has_bf16):
+        with torch.autocast(device, torch.bfloat16, enabled=in_bf16):
             loss = loss_of(batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)

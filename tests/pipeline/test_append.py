@@ -103,6 +103,16 @@ def test_the_forgotten_are_in_no_file_and_do_not_come_back(out, rows, table, tmp
     assert len(again) + len(table(out, "rejects")) == len(rows)
 
 
+def test_forgetting_a_post_clears_its_repeats(spark, table, tmp_path):
+    posts = pd.DataFrame({"text": ["My door code is tulip"] * 2 + ["The ferry is late"]})
+    hubbub.run(posts.assign(author="ann", time="2026-03-01"), tmp_path, only="posts", quiet=True)
+    assert "tulip" in table(tmp_path, "rejects").raw[0]
+
+    named = table(tmp_path, "posts").set_index("text").post_id["My door code is tulip"]
+    hubbub.forget(tmp_path, posts=named, quiet=True)
+    assert table(tmp_path, "rejects").raw.isna().tolist() == [True, True]
+
+
 def test_a_run_that_dies_while_it_commits_leaves_the_last_one_whole(
     out, two_days, sample, table, monkeypatch
 ):
