@@ -139,10 +139,10 @@ def _reach(sample: np.ndarray, voices: float) -> float:
     """The cosine at which two sentences are as likely as not to make one point.
 
     It is higher on a narrow topic, where all sentences are alike, and among many voices, which
-    leave enough for finer points.
+    leave enough for finer points. Past 20,000 they leave no more, since the sample does not grow.
     """
     usual = float(np.quantile(sample @ sample.T, 0.85))
-    return min(0.75, max(0.52 + 0.33 * usual, 0.5 + 0.04 * math.log10(voices)))
+    return min(0.75, max(0.52 + 0.33 * usual, 0.5 + 0.04 * math.log10(min(voices, 20_000))))
 
 
 def _soft(cosines: np.ndarray, reach: float) -> np.ndarray:
