@@ -137,13 +137,18 @@ class Folder:
     ) -> "pa.Table":
         import pyarrow.fs
         from deltalake import DeltaTable
+        from pyarrow.dataset import ParquetFragmentScanOptions
 
         path = str(self.table_path(name))
-        files = None  # deltalake's own
+        files, scan = None, {}  # deltalake's own, and Arrow's
         if isinstance(self.path, Path):
             files = pyarrow.fs.SubTreeFileSystem(path, pyarrow.fs.LocalFileSystem())
+            # Left alone, Arrow holds several whole files to pick a few rows from them.
+            pages = ParquetFragmentScanOptions(pre_buffer=False, use_buffered_stream=True)
+            scan = {"fragment_scan_options": pages, "batch_size": 8192}
+            scan |= {"batch_readahead": 1, "fragment_readahead": 1}
         dataset = DeltaTable(path, version=version).to_pyarrow_dataset(filesystem=files)
-        return dataset.to_table(columns=list(columns) if columns else None, filter=where)
+        return dataset.to_table(columns=list(columns) if columns else None, filter=where, **scan)
 
     def _check_format(self) -> None:
         try:
