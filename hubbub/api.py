@@ -34,7 +34,8 @@ def run(
     if isinstance(inputs, str | os.PathLike):
         inputs = [inputs]
     if hasattr(inputs, "__arrow_c_stream__") and not isinstance(inputs, DataFrame):
-        inputs = get_session(settings.master).createDataFrame(_as_arrow(inputs))
+        table = _as_arrow(inputs)
+        inputs = get_session(settings.master, table.nbytes).createDataFrame(table)
     given = inputs if isinstance(inputs, DataFrame) else [os.fspath(path) for path in inputs]
     return pipeline.run(given, out, settings)
 

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from hubbub.errors import InputError
 from hubbub.pipeline.job import Job
 from hubbub.spark.readers import read_inputs
-from hubbub.spark.session import sized_for
+from hubbub.spark.small import sized_for
 from hubbub.spark.udfs import task_count
 from hubbub.stages import census, forget, posts, texts
 from hubbub.stages.census import PostCounts, RecordCounts, TextCounts
@@ -52,7 +52,7 @@ def _posts_and_texts(job: Job, erasure: Erasure | None) -> tuple[DataFrame, Data
         new, counted = _read_new(job)
         step.count = counted.rows
         held = job.details["records"]["posts"] if job.earlier else 0
-        job.scope.enter_context(sized_for(store.spark, held + counted.posts))
+        job.scope.enter_context(sized_for(store, held + counted.rows))
         if job.earlier and new is None and not erasure:
             job.keep_earlier_tables()
             versions = job.earlier.versions

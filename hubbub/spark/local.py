@@ -1,5 +1,6 @@
 """What makes a session that Hubbub starts on this machine quick. No caller's session gets it."""
 
+import os
 import tempfile
 import threading
 from collections.abc import Callable
@@ -22,13 +23,19 @@ _JAVA = (
 )
 
 
-def local_settings(cores: int, input_bytes: int) -> dict[str, str]:
-    java = _JAVA + " -XX:TieredStopAtLevel=1" * (input_bytes < _LONG_RUN_BYTES)
+def java_options(input_bytes: int) -> str:
+    return _JAVA + " -XX:TieredStopAtLevel=1" * (input_bytes < _LONG_RUN_BYTES)
+
+
+def local_settings() -> dict[str, str]:
     return {
         DAEMON[0]: DAEMON[1],
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
-        "spark.driver.extraJavaOptions": java,
+        # Noting where each column was made takes several calls to Java, for its errors' sake.
+        "spark.python.sql.dataFrameDebugging.enabled": "false",
+        "spark.sql.dataFrameQueryContext.enabled": "false",
+        "spark.sql.ui.explainMode": "simple",
         # Each artifact-isolated session would have its own class loader, and compile anew.
         "spark.sql.artifact.isolation.enabled": "false",
         # Under any other limit, Spark measures a batch anew for each row. It holds 10,000 at most.
@@ -36,7 +43,7 @@ def local_settings(cores: int, input_bytes: int) -> dict[str, str]:
         # Most columns are ids and texts, for which a dictionary is built only to be given up.
         "spark.hadoop.parquet.enable.dictionary": "false",
         # Each idle worker holds its models, so keep no more of them than can work at once.
-        "spark.python.factory.idleWorkerMaxPoolSize": str(cores),
+        "spark.python.factory.idleWorkerMaxPoolSize": str(os.cpu_count() or 1),
     }
 
 

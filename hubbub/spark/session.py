@@ -5,15 +5,16 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from pyspark.errors import PySparkRuntimeError
 from pyspark.sql import SparkSession
 
 from hubbub.errors import InputError
 from hubbub.spark.java import check_java
-from hubbub.spark.local import DAEMON, local_settings, warm_up
+from hubbub.spark.local import DAEMON, java_options, local_settings, warm_up
 
+_PARTITIONS = "spark.sql.shuffle.partitions"
 _SETTINGS = {
     "spark.app.name": "hubbub",
     "spark.ui.enabled": "false",
@@ -21,15 +22,6 @@ _SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     "spark.driver.memory": f"{max(3, (os.cpu_count() or 1) // 2)}g",
-}
-# For this few posts, planning a query and compiling its code take longer than running it.
-_FEW_POSTS = 4000
-_PLAIN_PLANS = {
-    "spark.sql.shuffle.partitions": "1",
-    "spark.sql.adaptive.enabled": "false",
-    "spark.sql.autoBroadcastJoinThreshold": "-1",
-    "spark.sql.codegen.wholeStage": "false",
-    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
 }
 
 
@@ -41,17 +33,40 @@ def get_session(master: str | None, input_bytes: int = 0) -> SparkSession:
 def start_session(master: str | None, input_bytes: int = 0) -> SparkSession:
     if master and master.startswith("sc://"):
         return SparkSession.builder.remote(master).getOrCreate()
-    if "PYSPARK_GATEWAY_PORT" in os.environ or (not master and "SPARK_REMOTE" in os.environ):
-        # spark-submit or the environment has made every choice already.
+    is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    if "SPARK_REMOTE" in os.environ and (is_submitted or not master):
         return SparkSession.builder.getOrCreate()
 
+    from pyspark import SparkContext
+
+    if SparkContext._active_spark_context:  # The caller's, though this thread has no session.
+        return SparkSession.builder.getOrCreate()
+    return _submitted() if is_submitted else _launched(master or "local[*]", input_bytes)
+
+
+def _submitted() -> SparkSession:
+    """spark-submit's choices stand. On one machine, Hubbub's fill in the rest."""
+    from pyspark import SparkConf, SparkContext
+
+    SparkContext._ensure_initialized()  # Or the conf would not show those choices.
+    given = dict(SparkConf().getAll())
+    if not _is_local(given["spark.master"]):
+        return SparkSession.builder.getOrCreate()
+    session = SparkSession.builder.config(map={**local_settings(), **given}).getOrCreate()
+    if _PARTITIONS not in given:
+        session.conf.set(_PARTITIONS, 4 * task_slots(session))
+    warm_up(session)
+    return session
+
+
+def _launched(master: str, input_bytes: int) -> SparkSession:
     from pyspark import SparkConf, SparkContext
     from pyspark.java_gateway import launch_gateway
 
     check_java()
-    settings = _SETTINGS | {"spark.master": master or "local[*]"}
-    if is_local := re.fullmatch(r"local(\[.*\])?", settings["spark.master"]):
-        settings |= local_settings(os.cpu_count() or 1, input_bytes)
+    settings = _SETTINGS | {"spark.master": master}
+    if _is_local(master):
+        settings |= local_settings() | {"spark.driver.extraJavaOptions": java_options(input_bytes)}
         os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
         os.environ["PYSPARK_PYTHON"] = sys.executable
     conf = SparkConf().setAll(list(settings.items()))
@@ -63,12 +78,20 @@ def start_session(master: str | None, input_bytes: int = 0) -> SparkSession:
             log.seek(0)
             said = log.read().decode(errors="replace").strip().partition("\n\tat ")[0][-400:]
             raise InputError(f"Spark did not start: {said}. Check --master and Java.") from None
-    context = SparkContext.getOrCreate() if SparkContext._active_spark_context else None
-    session = SparkSession(context or SparkContext(conf=conf, gateway=gateway))
-    session.conf.set("spark.sql.shuffle.partitions", 4 * task_slots(session))
-    if is_local:
+    session = SparkSession(SparkContext(conf=conf, gateway=gateway))
+    session.conf.set(_PARTITIONS, 4 * task_slots(session))
+    if _is_local(master):
         warm_up(session)
     return session
+
+
+def _is_local(master: str) -> bool:
+    return bool(re.fullmatch(r"local(\[.*\])?", master))
+
+
+def is_tuned(spark: SparkSession) -> bool:
+    """Whether Hubbub started it, on this machine."""
+    return not is_connect(spark) and spark.sparkContext.getConf().get(DAEMON[0]) == DAEMON[1]
 
 
 def is_connect(spark: SparkSession) -> bool:
@@ -92,16 +115,6 @@ def setting(spark: SparkSession, key: str, value: str) -> Iterator[None]:
             spark.conf.unset(key)
         else:
             spark.conf.set(key, before)
-
-
-@contextmanager
-def sized_for(spark: SparkSession, posts: int) -> Iterator[None]:
-    """Plain plans for a small run, in a session that Hubbub started on this machine."""
-    with ExitStack() as stack:
-        if posts <= _FEW_POSTS and not is_connect(spark) and DAEMON in spark.conf.getAll.items():
-            for key, value in _PLAIN_PLANS.items():
-                stack.enter_context(setting(spark, key, value))
-        yield
 
 
 def share_done(spark: SparkSession) -> float | None:

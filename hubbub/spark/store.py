@@ -30,6 +30,8 @@ from hubbub.spark.session import setting
 Mode = Literal["append", "overwrite"]
 # The tables that runs add to. All others belong to one run.
 _SHARED = ("vectors", "forgotten")
+# Of Parquet. A table kept in memory is one task's result, which Spark limits to 1 GB.
+_LIGHT_BYTES = 32 << 20
 _PROPERTIES = {
     # Some platforms turn deletion vectors on for new tables, which plain Parquet readers miss.
     "delta.enableDeletionVectors": "false",
@@ -46,6 +48,7 @@ class Store(ABC):
 
     def __init__(self, spark: SparkSession, folder: Folder) -> None:
         self.spark, self.folder = spark, folder
+        self._keeps_in_memory = False
         self._work = folder.path / ".work"
         self._tables: dict[str, DataFrame] = {}
         self._carried: dict[str, int] = {}
@@ -67,7 +70,15 @@ class Store(ABC):
 
         Unlike a cache, files outlive a lost executor and exist on serverless Spark.
         """
+        if self._keeps_in_memory:
+            return frame.localCheckpoint().coalesce(1)
         return self._to_parquet(frame, self._work / uuid.uuid4().hex)
+
+    def prefer_memory(self) -> None:
+        """For few rows on one machine: `keep` no more files, unless the posts so far are bulky."""
+        if isinstance(path := self.folder.path, Path):
+            files = [*path.glob(".work/*/*.parquet"), *path.glob("tables/posts/*.parquet")]
+            self._keeps_in_memory = sum(file.stat().st_size for file in files) <= _LIGHT_BYTES
 
     def put(self, name: str, frame: DataFrame) -> DataFrame:
         """Compute a table of this run. No reader sees it before `commit`."""
@@ -161,7 +172,7 @@ class _DeltaLakeStore(Store):
 
     def __init__(self, spark: SparkSession, folder: Folder) -> None:
         super().__init__(spark, folder)
-        self._paths: dict[int, Location] = {}
+        self._paths: dict[DataFrame, Location] = {}
 
     def read(self, name: str, version: int | None = None) -> DataFrame:
         path, table = self.folder.table_path(name), self._open(name, version)
@@ -174,21 +185,26 @@ class _DeltaLakeStore(Store):
 
     def _to_parquet(self, frame: DataFrame, path: Location) -> DataFrame:
         kept = super()._to_parquet(frame, path)
-        self._paths[id(kept)] = path
+        self._paths[kept] = path
         return kept
 
     def _write(self, name: str, frame: DataFrame, mode: Mode) -> int:
         return self._publish(name, self.keep(frame), mode)
 
     def _add_run(self, row: pa.Table) -> None:
+        self._add_rows("runs", row, from_arrow_schema(row.schema), "append")
+
+    def _add_rows(self, name: str, rows: pa.Table, columns: StructType, mode: Mode) -> int:
         # With no Spark job. deltalake's own writer, like its `delete`, fails on `brief [draft]`.
-        file, name = io.BytesIO(), f"{uuid.uuid4().hex}.parquet"
-        pq.write_table(row, file)
-        (self._made("runs") / name).write_bytes(file.getvalue())
-        self._add_files("runs", {name: file.tell()}, from_arrow_schema(row.schema), "append")
+        content, file = io.BytesIO(), f"{uuid.uuid4().hex}.parquet"
+        pq.write_table(rows, content)
+        (self._made(name) / file).write_bytes(content.getvalue())
+        return self._add_files(name, {file: content.tell()}, columns, mode)
 
     def _publish(self, name: str, kept: DataFrame, mode: Mode = "overwrite") -> int:
-        written, path = self._paths[id(kept)], self._made(name)
+        if kept not in self._paths:
+            return self._add_rows(name, kept.toArrow(), kept.schema.toNullable(), mode)
+        written, path = self._paths[kept], self._made(name)
         files = sorted(file.name for file in written.glob("*.parquet"))
         sizes = {file: _move(written / file, path / file) for file in files}
         return self._add_files(name, sizes, kept.schema, mode)

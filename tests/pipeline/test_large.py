@@ -5,7 +5,9 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import hubbub
+from hubbub.folder import Folder
 from hubbub.pipeline import parts
+from hubbub.spark import small
 from hubbub.stages import key_point_screening, placement
 
 OPTIONS = {"by": "side", "only": "events,keypoints", "quiet": True}
@@ -19,6 +21,14 @@ def low_limits(monkeypatch):
     ):
         for name, value in limits.items():
             monkeypatch.setattr(module, name, value)
+
+
+def test_files_and_adaptive_plans_give_the_same_tables(demo, sample, table, tmp_path, monkeypatch):
+    monkeypatch.undo()
+    monkeypatch.setattr(small, "_FEW_ROWS", 0)
+    hubbub.run(sample, tmp_path, by="side", quiet=True)
+    for name in Folder(demo.path).last_run().versions:
+        pd.testing.assert_frame_equal(table(tmp_path, name), table(demo.path, name), obj=name)
 
 
 def test_a_sample_gives_much_the_same_events_and_counts(demo, sample, table, tmp_path):
