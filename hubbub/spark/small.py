@@ -14,7 +14,6 @@ _PLAIN_PLANS = {
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
     "spark.sql.constraintPropagation.enabled": "false",
-    "spark.sql.maxPlanStringLength": "1000",
     # A kept frame has no known size, so Spark would shuffle its one partition before each join.
     "spark.sql.maxSinglePartitionBytes": str(2**63 - 1),
 }
