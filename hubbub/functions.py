@@ -81,10 +81,10 @@ def _triples(device: str, texts: Sequence[str]) -> list[list[dict[str, Any]]]:
 def _where_given(work: Callable[[list[str]], Sequence[Any]], texts: pd.Series) -> list[Any]:
     """Each distinct text of a batch is worked on once."""
     # A null is None in pandas 2 and nan in pandas 3.
-    given = texts.dropna().astype(str).tolist()
-    distinct = list(dict.fromkeys(given))
-    found = map(dict(zip(distinct, work(distinct), strict=True)).get, given)
-    return [next(found) if is_given else None for is_given in texts.notna()]
+    strings, is_given = texts.astype(str), texts.notna()
+    distinct = list(dict.fromkeys(strings[is_given]))
+    found = dict(zip(distinct, work(distinct), strict=True))
+    return [found[text] if given else None for text, given in zip(strings, is_given, strict=True)]
 
 
 def _udf(work: Callable[[list[str]], Sequence[Any]], kind: str) -> Udf:
